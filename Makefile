@@ -1,0 +1,75 @@
+# make          the program, build/pmcsim
+# make test     unit, property and end-to-end tests
+# make lint     formatting and static analysis
+# make bench    the figures of docs/performance.md
+
+B ?= build
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g -flto=auto
+
+PACKAGES = glib-2.0 libdw libelf yaml-0.1 jansson
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
+# A module reaches our functions and variables with 32-bit relocations, so we
+# link at a low, fixed address.  Frame pointers lead from us back to its code.
+BASE_CFLAGS = -std=gnu11 -I. -fno-pie -fno-omit-frame-pointer $(WARNINGS)
+HOST_CFLAGS := -D_GNU_SOURCE \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+LDLIBS := $(shell pkg-config --libs $(PACKAGES)) -lZydis -lcsv \
+	-l:libboost_context.a -lm
+LINK = $(CC) $(BASE_CFLAGS) $(CFLAGS) $(LDFLAGS) -no-pie
+
+files = $(sort $(shell find $(1) -type f $(2)))
+
+SIM_SRCS := $(wildcard sim/*.c)
+HOST_SRCS := $(filter-out harness/standin/%,$(wildcard harness/*/*.c))
+UNIT_SRCS := $(call files,tests/unit,-name '*.c')
+BUILTIN := $(call files,fixtures/profiles fixtures/scenarios harness/standin \
+	kernel-patches,! -name '*.md' ! -name '.*')
+
+objects = $(patsubst %,$(B)/%.o,$(basename $(1)))
+LIB_OBJS = $(call objects,$(SIM_SRCS) $(wildcard harness/*/*.S) \
+	$(filter-out harness/cli/%,$(HOST_SRCS))) $(B)/builtin.o
+CLI_OBJS = $(call objects,$(filter harness/cli/%,$(HOST_SRCS)))
+UNIT_OBJS = $(call objects,$(UNIT_SRCS))
+
+all: $(B)/pmcsim
+
+$(B)/pmcsim: $(CLI_OBJS) $(LIB_OBJS)
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+$(B)/unit: $(UNIT_OBJS) $(LIB_OBJS)
+	$(LINK) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs check)
+
+$(B)/sim/%.o: sim/%.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_CFLAGS) -ffreestanding $(CFLAGS) -MMD -c -o $@ $<
+
+$(B)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_CFLAGS) $(HOST_CFLAGS) $(CFLAGS) -MMD -c -o $@ $<
+
+$(B)/%.o: %.S
+	@mkdir -p $(@D)
+	$(CC) -I. -MMD -c -o $@ $<
+
+# The folders are prerequisites so that removing a file counts as a change.
+$(B)/builtin.o: harness/util/embed.sh $(BUILTIN) $(sort $(dir $(BUILTIN)))
+	@mkdir -p $(@D)
+	@harness/util/embed.sh $(BUILTIN) > $(B)/builtin.s
+	$(CC) -c -o $@ $(B)/builtin.s
+
+unit: $(B)/unit
+	$(B)/unit
+
+e2e: $(B)/pmcsim
+	PMCSIM=$(abspath $(B)/pmcsim) $(PYTHON) -m pytest -q -rs tests/e2e
+
+test: unit e2e
+
+clean:
+	rm -rf $(B)
+
+.PHONY: all bench clean e2e lint test unit
+
+-include $(patsubst %.o,%.d,$(LIB_OBJS) $(CLI_OBJS) $(UNIT_OBJS))

@@ -1,0 +1,176 @@
+#include "harness/util/units.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_EXPONENT 400
+
+/*
+ * Read an unsigned decimal, perhaps with an exponent, in units of 10^-places
+ * and rounded to the nearest.  Returns what follows it, or NULL if there is no
+ * number or it does not fit.
+ */
+const char *
+scan_decimal(const char *s, int places, uint64_t *value)
+{
+	const char *digits_end, *p;
+	char *end;
+	long exponent = 0, whole;
+	uint64_t v = 0;
+	int digit;
+
+	whole = (long)strspn(s, "0123456789");
+	digits_end = s + whole;
+	if (*digits_end == '.')
+		digits_end += 1 + strspn(digits_end + 1, "0123456789");
+	if (whole == 0 && digits_end - s < 2)
+		return (NULL);
+	end = (char *)digits_end;
+	if (g_ascii_tolower(*end) == 'e' &&
+	    g_ascii_isdigit(end[1 + (end[1] == '+' || end[1] == '-')]))
+		exponent = strtol(end + 1, &end, 10);
+	p = s;
+	/* Take the digits above the unit, then round by the next one. */
+	for (long n =
+		 whole + places + CLAMP(exponent, -MAX_EXPONENT, MAX_EXPONENT);
+	     n >= 0; n--) {
+		p += p < digits_end && *p == '.';
+		digit = p < digits_end ? *p++ - '0' : 0;
+		if (n > 0 && __builtin_mul_overflow(v, 10, &v))
+			return (NULL);
+		if (__builtin_add_overflow(v, n > 0 ? digit : digit >= 5, &v))
+			return (NULL);
+	}
+	*value = v;
+	return (end);
+}
+
+bool
+parse_decimal(const char *s, int places, uint64_t *value)
+{
+	s = scan_decimal(s, places, value);
+	return (s != NULL && *s == '\0');
+}
+
+/* A term of an integer: 1000, 9e9, 0x30B or 2^47.  NULL if there is none. */
+static const char *
+scan_term(const char *s, __int128 *term)
+{
+	uint64_t thousandths, v;
+	char *end;
+
+	if (g_ascii_strncasecmp(s, "0x", 2) == 0 && g_ascii_isxdigit(s[2])) {
+		errno = 0;
+		*term = strtoull(s, &end, 16);
+		return (errno == 0 ? end : NULL);
+	}
+	if (g_str_has_prefix(s, "2^") && g_ascii_isdigit(s[2])) {
+		v = strtoull(s + 2, &end, 10);
+		*term = (__int128)1 << MIN(v, 65);
+		return (end);
+	}
+	if (scan_decimal(s, 3, &thousandths) != NULL && thousandths % 1000 != 0)
+		return (NULL);
+	s = scan_decimal(s, 0, &v);
+	*term = s == NULL ? 0 : v;
+	return (s);
+}
+
+/* One term, or a sum such as 2^48+1000. */
+bool
+parse_integer(
+    const char *s, uint64_t min, uint64_t max, uint64_t *value, GError **err)
+{
+	__int128 sum, term;
+	const char *p;
+	int sign;
+
+	p = scan_term(s, &sum);
+	while (p != NULL && (*p == '+' || *p == '-')) {
+		sign = *p == '+' ? 1 : -1;
+		if ((p = scan_term(p + 1, &term)) != NULL)
+			sum += sign * term;
+	}
+	if (p == NULL || *p != '\0' || sum < min || sum > max)
+		return (bad_input(err,
+		    "'%s' is not a whole number from %" PRIu64 " to %" PRIu64,
+		    s, min, max));
+	*value = (uint64_t)sum;
+	return (true);
+}
+
+bool
+parse_duration(const char *s, uint64_t *ps, GError **err)
+{
+	static const struct {
+		const char *name;
+		int places;
+		uint64_t times;
+	} units[] = { { "ns", 3, 1 }, { "us", 6, 1 }, { "ms", 9, 1 },
+		{ "s", 12, 1 }, { "m", 12, 60 }, { "min", 12, 60 },
+		{ "h", 12, 3600 } };
+	const char *unit;
+
+	unit = scan_decimal(s, 0, ps);
+	if (strcmp(s, "0") == 0)
+		return (true);
+	for (size_t i = 0; unit != NULL && i < nitems(units); i++) {
+		if (g_ascii_strcasecmp(unit + (*unit == ' '), units[i].name))
+			continue;
+		if (scan_decimal(s, units[i].places, ps) == NULL ||
+		    *ps > MAX_TIME_PS / units[i].times)
+			return (bad_input(
+			    err, "'%s' is past the limit of 100 days", s));
+		*ps *= units[i].times;
+		return (true);
+	}
+	return (bad_input(err,
+	    "'%s' is not a time such as 250us, 10ms or 1.5s "
+	    "(units: ns, us, ms, s, min, h)",
+	    s));
+}
+
+bool
+parse_mhz(const char *s, uint32_t *khz, GError **err)
+{
+	uint64_t v;
+
+	if (!parse_decimal(s, 3, &v) || v == 0 || v > MAX_KHZ)
+		return (bad_input(err,
+		    "'%s' is not a frequency from 0.001 to %u MHz", s,
+		    MAX_KHZ / 1000));
+	*khz = (uint32_t)v;
+	return (true);
+}
+
+/* 0.25 or 25%. */
+bool
+parse_share(const char *s, uint32_t *ppm, GError **err)
+{
+	bool percent = g_str_has_suffix(s, "%");
+	const char *end;
+	uint64_t v;
+
+	end = scan_decimal(s, percent ? 4 : 6, &v);
+	if (end == NULL || v > PPM ||
+	    strcmp(end + strspn(end, " "), percent ? "%" : "") != 0)
+		return (bad_input(err, "'%s' is not a share from 0 to 1", s));
+	*ppm = (uint32_t)v;
+	return (true);
+}
+
+struct text
+format_duration(double ps)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	struct text t;
+	size_t i;
+
+	for (i = 0; (ps /= 1000) >= 1000 && i < nitems(units) - 1; i++)
+		continue;
+	snprintf(t.s, sizeof(t.s), "%.7g %s", ps, units[i]);
+	return (t);
+}
