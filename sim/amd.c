@@ -1,7 +1,7 @@
 /*
  * AMD's and Hygon's counter registers: the four legacy pairs, the core
- * extension and PerfMonV2 (AMD64 APM volume 2, 13.2).  The L3 and data-fabric
- * registers hold what is written to them, and count nothing.
+ * extension and PerfMonV2 (H27 to H33).  The L3 and data-fabric registers
+ * hold what is written to them, and count nothing.
  */
 #include "sim/internal.h"
 
@@ -10,6 +10,7 @@
 #define CORE_COUNTERS 6
 #define OLD_FABRIC_COUNTERS 4
 #define EVENT_CYCLES 0x76
+#define FAMILY_ZEN 0x17
 
 /* H29: bits 35:32 extend the event; 40 and 41 filter guest and host. */
 #define SELECT_BITS (UINT64_C(0x30FFFFFFFFF) & ~EVSEL_ANY)
@@ -35,6 +36,14 @@ has_perfmon_v2(const struct sim_cpu *cpu)
 	return (is_amd(cpu) &&
 	    (cpu->profile->cpuid.leaf_80000022_eax &
 		CPUID_80000022_EAX_PERFMON_V2) != 0);
+}
+
+static uint32_t
+family(const struct sim_cpu *cpu)
+{
+	uint32_t signature = cpu->profile->cpuid.signature;
+
+	return ((signature >> 8 & 0xF) + (signature >> 20 & 0xFF));
 }
 
 static uint32_t
@@ -69,13 +78,15 @@ write_select(struct sim_cpu *cpu, int index, uint64_t value)
 {
 	uint64_t allowed = SELECT_BITS;
 
-	/* Pin control went away with the core extension's arrival on Zen. */
-	if (has_feature(cpu, CPUID_80000001_ECX_L3))
+	if ((value & EVSEL_PIN) != 0 && family(cpu) >= FAMILY_ZEN) /* H29 */
 		allowed &= ~EVSEL_PIN;
 	if ((value & ~allowed) != 0 && cpu->profile->select_reserved_fault)
 		return (SIM_GP); /* H30 */
 	value &= allowed;
 	cpu->counters[index].evsel = value;
+	/* H29: this CPU never runs a guest. */
+	if ((value & (EVSEL_GUEST_ONLY | EVSEL_HOST_ONLY)) == EVSEL_GUEST_ONLY)
+		value &= ~(EVSEL_OS | EVSEL_USR);
 	counter_select(cpu, index, counter_decode(value, event_of(value)));
 	return (SIM_OK);
 }
@@ -87,6 +98,7 @@ amd_reset(struct sim_cpu *cpu)
 
 	counter_add(cpu, 0, extended ? CORE_COUNTERS : LEGACY_COUNTERS, WIDTH);
 	cpu->global = cpu->present; /* H32 */
+	cpu->has_status = has_perfmon_v2(cpu);
 	cpu->hwcr = cpu->profile->tsc_follows_core ? 0 : HWCR_TSC_FREQ_SEL;
 	FOREACH_COUNTER(i, cpu->profile->firmware_counters & cpu->present)
 		write_select(cpu, (int)i,

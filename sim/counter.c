@@ -34,7 +34,7 @@ events(const struct sim_cpu *cpu, const struct sim_counter *c, uint32_t *rest)
 {
 	uint64_t ticks = clock_of(cpu, c)->ticks;
 
-	*rest = 0;
+	*rest = c->phase;
 	if (c->num == c->den)
 		return (ticks);
 	return (sim_scale(ticks, c->num, c->den, rest));
@@ -97,22 +97,37 @@ counters_regate(struct sim_cpu *cpu)
 	cpu->counting = counting;
 }
 
-/* H13: of 1000 cycles, those that the counter mask lets count. */
-static uint32_t
-masked_per_mille(const struct sim_select *s, uint32_t per_mille)
+/*
+ * H13.  With events spread evenly, a cycle holds either num / den of them or
+ * one more, so the cycles that meet the mask are evenly spread too, and so are
+ * the rest.  The phase puts each count on the very cycle that causes it.
+ */
+static void
+apply_mask(struct sim_counter *c)
 {
-	uint32_t least, met;
+	const struct sim_select *s = &c->select;
+	uint32_t least, met, unmet;
+	bool invert;
 
 	least = s->mask == 0 ? 1 : s->mask;
-	if (per_mille / PER_MILLE >= least)
-		met = PER_MILLE;
-	else if (per_mille / PER_MILLE + 1 == least)
-		met = per_mille % PER_MILLE;
+	invert = s->invert && s->mask != 0;
+	if (c->num / c->den >= least)
+		met = c->den;
+	else if (c->num / c->den + 1 == least)
+		met = c->num % c->den;
 	else
 		met = 0;
-	if (s->edge)
-		return ((uint32_t)sim_min(met, PER_MILLE - met));
-	return (s->invert ? PER_MILLE - met : met);
+	unmet = c->den - met;
+	if (!s->edge) {
+		c->num = invert ? unmet : met;
+		c->phase = invert ? c->den - 1 : 0;
+	} else if (met <= unmet) { /* Each cycle that meets it stands alone. */
+		c->num = met;
+		c->phase = invert ? unmet % c->den : 0;
+	} else {
+		c->num = unmet;
+		c->phase = invert ? c->den - 1 : met - 1;
+	}
 }
 
 static void
@@ -122,14 +137,15 @@ set_rate(const struct sim_cpu *cpu, struct sim_counter *c)
 	const struct sim_select *s = &c->select;
 
 	c->num = c->den = PER_MILLE;
-	if (clock_of(cpu, c) == &cpu->core)
+	c->phase = 0;
+	if (clock_of(cpu, c) == &cpu->core) {
 		c->num = cpu->machine->per_mille[s->event];
-	if (s->mask != 0 || s->edge) {
-		c->num = masked_per_mille(s, c->num);
 	} else if (s->event == SIM_EV_BUS_CYCLES && p->bus_khz != 0) {
 		c->num = p->bus_khz;
 		c->den = p->tsc_khz;
 	}
+	if (s->mask != 0 || s->edge)
+		apply_mask(c);
 }
 
 /* The fields that both vendors' select registers share (H12, H29). */
@@ -146,41 +162,6 @@ counter_decode(uint64_t evsel, enum sim_event event)
 	    .invert = (evsel & EVSEL_INV) != 0,
 	    .mask = (uint8_t)(evsel >> 24),
 	});
-}
-
-void
-counter_select(struct sim_cpu *cpu, int index, struct sim_select select)
-{
-	struct sim_counter *c = &cpu->counters[index];
-	uint64_t value;
-
-	value = unwrapped(cpu, index);
-	if (!select.enabled && (cpu->counting & BIT(index)) != 0) {
-		/* H47: the disabling write is itself counted. */
-		value += cpu->profile->disable_events;
-		if (value >= BIT(c->width))
-			counter_overflow(cpu, index);
-	}
-	c->select = select;
-	set_rate(cpu, c);
-	rebase(cpu, index, value);
-	cpu->selected &= ~BIT(index);
-	cpu->selected |= (uint32_t)select.enabled << index;
-	counters_regate(cpu);
-}
-
-/* H18: a write to a running counter takes effect. */
-void
-counter_write(struct sim_cpu *cpu, int index, uint64_t value)
-{
-	const struct sim_counter *c = &cpu->counters[index];
-
-	rebase(cpu, index, value);
-	cpu->unreloaded &= ~BIT(index);
-	if (BIT(c->width) - c->value < cpu->profile->min_period)
-		cpu->echo |= BIT(index); /* H61 */
-	if (cpu->machine->on_load != 0)
-		cpu->machine->on_load(cpu, index);
 }
 
 /* When the counter will have counted n more events, at today's rates. */
@@ -200,25 +181,88 @@ after_events_ps(const struct sim_cpu *cpu, int index, uint64_t n)
 }
 
 /* Set the status bit (H23) and, if asked for, send the interrupt on its way. */
-void
-counter_overflow(struct sim_cpu *cpu, int index)
+static void
+signal_overflow(struct sim_cpu *cpu, int index, uint64_t sent_ps)
 {
 	struct sim_counter *c = &cpu->counters[index];
-	uint64_t sent_ps;
 
 	cpu->overflowed |= BIT(index);
 	cpu->unreloaded |= BIT(index);
-	if (!c->select.interrupt)
+	cpu->echo |= cpu->too_short & BIT(index); /* H61 */
+	if (!c->select.interrupt || (cpu->in_flight & BIT(index)) != 0)
 		return;
-	sent_ps = cpu->now_ps;
-	if (cpu->profile->pmi_one_event_late)
-		sent_ps = after_events_ps(cpu, index, 1); /* H48 */
-	if ((cpu->in_flight & BIT(index)) == 0)
-		c->pmi_ps = sim_add_saturating(sent_ps, cpu->profile->skid_ps);
+	c->pmi_ps = sim_add_saturating(sent_ps, cpu->profile->skid_ps);
 	cpu->in_flight |= BIT(index);
 	cpu->stale = true;
-	if ((cpu->debugctl & DEBUGCTL_FREEZE_ON_PMI) != 0)
+}
+
+/* The counter has just wrapped. */
+static void
+overflow(struct sim_cpu *cpu, int index, uint64_t sent_ps)
+{
+	if (index == REF_COUNTER && cpu->profile->ref_pmi_repeats)
+		cpu->echo |= BIT(index); /* H62 */
+	signal_overflow(cpu, index, sent_ps);
+	if ((cpu->debugctl & DEBUGCTL_FREEZE_ON_PMI) != 0 &&
+	    cpu->counters[index].select.interrupt)
 		intel_freeze(cpu);
+	if (cpu->machine->on_overflow != 0)
+		cpu->machine->on_overflow(cpu, index);
+}
+
+/* H61, H62: repeat the overflows that software has finished with. */
+void
+counters_echo(struct sim_cpu *cpu)
+{
+	uint32_t again = cpu->echo & ~(cpu->overflowed | cpu->unreloaded);
+
+	cpu->echo &= ~again;
+	FOREACH_COUNTER(i, again)
+		signal_overflow(cpu, (int)i, cpu->now_ps);
+}
+
+/* H47: the disabling write is itself counted. */
+static void
+count_disabling_write(struct sim_cpu *cpu, int index)
+{
+	uint64_t value = unwrapped(cpu, index) + cpu->profile->disable_events;
+
+	rebase(cpu, index, value);
+	if (value >= BIT(cpu->counters[index].width))
+		overflow(cpu, index, cpu->now_ps);
+}
+
+void
+counter_select(struct sim_cpu *cpu, int index, struct sim_select select)
+{
+	struct sim_counter *c = &cpu->counters[index];
+	uint64_t value;
+
+	if (cpu->profile->disable_events != 0 && !select.enabled &&
+	    (cpu->counting & BIT(index)) != 0)
+		count_disabling_write(cpu, index);
+	value = unwrapped(cpu, index);
+	c->select = select;
+	set_rate(cpu, c);
+	rebase(cpu, index, value);
+	cpu->selected &= ~BIT(index);
+	cpu->selected |= (uint32_t)select.enabled << index;
+	counters_regate(cpu);
+}
+
+/* H18: a write to a running counter takes effect. */
+void
+counter_write(struct sim_cpu *cpu, int index, uint64_t value)
+{
+	const struct sim_counter *c = &cpu->counters[index];
+
+	rebase(cpu, index, value);
+	cpu->unreloaded &= ~BIT(index);
+	cpu->too_short &= ~BIT(index);
+	if (BIT(c->width) - c->value < cpu->profile->min_period)
+		cpu->too_short |= BIT(index);
+	if (cpu->machine->on_load != 0)
+		cpu->machine->on_load(cpu, index);
 }
 
 uint64_t
@@ -233,6 +277,15 @@ counters_next_ps(const struct sim_cpu *cpu)
 	FOREACH_COUNTER(i, cpu->in_flight)
 		next_ps = sim_min(next_ps, cpu->counters[i].pmi_ps);
 	return (next_ps);
+}
+
+/* H48: the next event may have come in the same cycle as the wrap. */
+static uint64_t
+pmi_sent_ps(const struct sim_cpu *cpu, int index)
+{
+	if (cpu->profile->pmi_one_event_late && cpu->counters[index].value == 0)
+		return (after_events_ps(cpu, index, 1));
+	return (cpu->now_ps);
 }
 
 /* Wrap the counters (H17) and land the interrupts that are due now. */
@@ -250,13 +303,8 @@ counters_expire(struct sim_cpu *cpu)
 			wrapped |= BIT(i);
 		}
 	}
-	FOREACH_COUNTER(i, wrapped) {
-		if (i == REF_COUNTER && cpu->profile->ref_pmi_repeats)
-			cpu->echo |= BIT(i); /* H62 */
-		counter_overflow(cpu, (int)i);
-		if (cpu->machine->on_overflow != 0)
-			cpu->machine->on_overflow(cpu, (int)i);
-	}
+	FOREACH_COUNTER(i, wrapped)
+		overflow(cpu, (int)i, pmi_sent_ps(cpu, (int)i));
 	FOREACH_COUNTER(i, cpu->in_flight) {
 		if (cpu->counters[i].pmi_ps <= cpu->now_ps) {
 			cpu->in_flight &= ~BIT(i);

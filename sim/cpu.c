@@ -40,6 +40,7 @@ sim_cpu_init(struct sim_cpu *cpu, struct sim_machine *m, int id)
 		.lvtpc = SIM_LVT_MASKED,
 		.apic_enabled = true,
 	};
+	aperf_reset(cpu);
 	cpu_update_rates(cpu);
 	if (is_amd(cpu))
 		amd_reset(cpu);
@@ -158,9 +159,10 @@ uint64_t
 sim_next_event_ps(struct sim_cpu *cpu)
 {
 	if (cpu->stale) {
+		cpu->perf_wrap_ps = aperf_next_ps(cpu);
 		cpu->next_ps = sim_min(sim_min(script_next_ps(&cpu->common),
 					   script_next_ps(&cpu->own)),
-		    sim_min(counters_next_ps(cpu), aperf_next_ps(cpu)));
+		    sim_min(counters_next_ps(cpu), cpu->perf_wrap_ps));
 		cpu->stale = false;
 	}
 	return (cpu->next_ps);
@@ -192,6 +194,8 @@ sim_advance(struct sim_cpu *cpu, uint64_t to_ps)
 	while (sim_next_event_ps(cpu) <= to_ps) {
 		run_clocks(cpu, cpu->next_ps);
 		cpu->stale = true;
+		if (cpu->now_ps == cpu->perf_wrap_ps)
+			aperf_wrap(cpu);
 		counters_expire(cpu);
 		play_scripts(cpu);
 		if (cpu->now_ps == to_ps)

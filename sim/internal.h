@@ -33,14 +33,16 @@ void counter_add(
 struct sim_select counter_decode(uint64_t evsel, enum sim_event event);
 void counter_select(struct sim_cpu *cpu, int index, struct sim_select select);
 void counter_write(struct sim_cpu *cpu, int index, uint64_t value);
-void counter_overflow(struct sim_cpu *cpu, int index);
+void counters_echo(struct sim_cpu *cpu);
 void counters_regate(struct sim_cpu *cpu);
 uint64_t counters_next_ps(const struct sim_cpu *cpu);
 void counters_expire(struct sim_cpu *cpu);
 
 /* aperf.c */
+void aperf_reset(struct sim_cpu *cpu);
 void aperf_update_rates(struct sim_cpu *cpu);
 void aperf_run(struct sim_cpu *cpu, uint64_t wall_ps, uint64_t busy_ps);
+void aperf_wrap(struct sim_cpu *cpu);
 uint64_t aperf_next_ps(const struct sim_cpu *cpu);
 uint64_t aperf_shown(const struct sim_cpu *cpu, const struct sim_perf *reg);
 enum sim_result aperf_rdmsr(struct sim_cpu *cpu, uint32_t msr, uint64_t *value);
@@ -49,9 +51,15 @@ enum sim_result aperf_wrmsr(struct sim_cpu *cpu, uint32_t msr, uint64_t value);
 /* lapic.c */
 void lapic_pmi(struct sim_cpu *cpu);
 
+/* intel_control.c; SIM_UNMODELLED for a register that is not one of its own. */
+void intel_freeze(struct sim_cpu *cpu);
+enum sim_result intel_control_rdmsr(
+    const struct sim_cpu *cpu, uint32_t msr, uint64_t *value);
+enum sim_result intel_control_wrmsr(
+    struct sim_cpu *cpu, uint32_t msr, uint64_t value);
+
 /* intel.c, amd.c; each raises #GP for its registers on the other vendor. */
 void intel_reset(struct sim_cpu *cpu);
-void intel_freeze(struct sim_cpu *cpu);
 enum sim_result intel_rdmsr(struct sim_cpu *cpu, uint32_t msr, uint64_t *value);
 enum sim_result intel_wrmsr(struct sim_cpu *cpu, uint32_t msr, uint64_t value);
 enum sim_result intel_rdpmc(

@@ -1,6 +1,6 @@
 /*
- * The local APIC's counter entry, LVTPC (Intel SDM volume 3, 10.5.1), and the
- * CPU's NMI latch (6.7.1).  Vectored delivery is only counted.
+ * The local APIC's counter entry, LVTPC, and the CPU's NMI latch (Intel SDM
+ * volume 3; H39 to H44).  Vectored delivery is only counted.
  */
 #include "sim/internal.h"
 
@@ -35,6 +35,8 @@ unmasking_fires(const struct sim_cpu *cpu)
 		old = cpu->overflowed;
 	else if (cpu->profile->early_unmask_nmi) /* H63 */
 		old = cpu->overflowed & cpu->unreloaded;
+	if (!cpu->has_status) /* H31: a reload leaves no trace. */
+		old &= cpu->unreloaded;
 	FOREACH_COUNTER(i, old)
 		if (cpu->counters[i].select.interrupt)
 			return (true);

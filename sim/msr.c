@@ -14,8 +14,10 @@ is_aperf_or_mperf(uint32_t msr)
 uint64_t
 sim_msr_cost_ps(const struct sim_cpu *cpu, uint32_t msr)
 {
+	bool stalls = msr == IA32_MPERF || msr == AMD_MPERF_READ_ONLY;
+
 	return (cpu->profile->msr_cost_ps +
-	    (msr == IA32_MPERF ? cpu->profile->mperf_stall_ps : 0));
+	    (stalls ? cpu->profile->mperf_stall_ps : 0));
 }
 
 enum sim_result

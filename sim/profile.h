@@ -61,11 +61,11 @@ struct sim_profile {
 	uint32_t p_core_fixed;
 
 	enum sim_aperf_kind aperf;
-	uint32_t host_khz;	 /* H59: the clock under SIM_APERF_HOST */
+	uint32_t host_khz;	 /* H59; 0 means the TSC rate */
 	uint32_t mperf_khz;	 /* H50; 0 means the TSC rate */
 	uint32_t aperf_granule;	 /* H50: clocks per update; 0 means 1 */
 	uint64_t msr_cost_ps;	 /* H58 */
-	uint64_t mperf_stall_ps; /* H56: added to each read of MPERF */
+	uint64_t mperf_stall_ps; /* H56: added to each access to MPERF */
 
 	bool fixed_high_bits_fault; /* H16 */
 	bool select_reserved_fault; /* H30 */

@@ -87,6 +87,7 @@ struct sim_counter {
 	uint64_t mark;
 	uint32_t num; /* it adds num / den for each tick of its clock */
 	uint32_t den;
+	uint32_t phase;	 /* the remainder that it had at reset */
 	uint64_t pmi_ps; /* when an interrupt on its way arrives */
 	uint8_t width;
 };
@@ -95,6 +96,7 @@ struct sim_counter {
 struct sim_perf {
 	struct sim_clock clock; /* AMD's read-only copy shows this */
 	uint64_t offset;
+	uint32_t granule; /* ticks of the clock for each count */
 	bool frozen;
 };
 
@@ -135,7 +137,8 @@ struct sim_cpu {
 	bool user_rdpmc; /* CR4.PCE */
 
 	uint64_t now_ps;
-	uint64_t next_ps; /* valid unless stale */
+	uint64_t next_ps;      /* valid unless stale */
+	uint64_t perf_wrap_ps; /* likewise */
 	bool stale;
 
 	struct sim_script common, own;
@@ -156,10 +159,12 @@ struct sim_cpu {
 	uint32_t counting;
 	uint32_t overflowed; /* the global status bits */
 	uint32_t unreloaded; /* not written since it overflowed */
-	uint32_t echo;	     /* overflows again when acknowledged */
+	uint32_t too_short;  /* loaded with less than the least period */
+	uint32_t echo; /* overflows again once acknowledged and reloaded */
 	uint32_t in_flight;
 
-	int version; /* Intel's architectural version, or 0 */
+	int version;	 /* Intel's architectural version, or 0 */
+	bool has_status; /* there is a global status register */
 	bool frozen;
 	uint64_t other_status;
 	uint64_t fixed_ctrl;

@@ -92,11 +92,10 @@ profile_counter_width(const struct sim_profile *p)
 
 /* Start from the built-in profile that `like' names, if any. */
 static bool
-inherit(struct binder *b, struct profile *p)
+inherit(struct binder *b, struct profile *p, const struct profile **base)
 {
 	yaml_node_t *node = bind_find(b, bind_root(b), "like");
 	g_autofree char *name = NULL;
-	const struct profile *base;
 
 	if (node == NULL)
 		return (true);
@@ -104,30 +103,35 @@ inherit(struct binder *b, struct profile *p)
 		return (false);
 	if (strpbrk(name, "/.") != NULL)
 		return (bind_fail(b, node, "like: name a built-in profile"));
-	if ((base = profile_find(name, b->err)) == NULL)
+	if ((*base = profile_find(name, b->err)) == NULL)
 		return (bind_blame(b, &profile_fields[1], node));
-	p->machine = base->machine;
-	p->tags = base->tags;
+	p->machine = (*base)->machine;
 	return (true);
 }
 
 static struct profile *
 parse(const char *path, const char *text, GError **err)
 {
-	g_autofree struct profile *p = g_new0(struct profile, 1);
+	const struct profile *base = NULL;
+	struct profile p = { 0 };
 	struct binder b = { .err = err };
 	bool ok;
 
 	if ((b.file = yaml_file_parse(path, text, err)) == NULL)
 		return (NULL);
-	ok = inherit(&b, p) &&
-	    bind_mapping(&b, bind_root(&b), profile_fields, p) &&
-	    (p->machine.tsc_khz != 0 ||
+	ok = inherit(&b, &p, &base) &&
+	    bind_mapping(&b, bind_root(&b), profile_fields, &p) &&
+	    (p.machine.tsc_khz != 0 ||
 		bind_fail(&b, bind_root(&b), "machine: tsc_mhz is missing"));
 	yaml_file_free(b.file);
-	if (p->tags == NULL)
-		p->tags = g_new0(char *, 1);
-	return (ok ? g_steal_pointer(&p) : NULL);
+	if (!ok) {
+		g_free(p.about);
+		g_strfreev(p.tags);
+		return (NULL);
+	}
+	if (p.tags == NULL)
+		p.tags = base != NULL ? base->tags : g_new0(char *, 1);
+	return (g_memdup2(&p, sizeof(p)));
 }
 
 static char *
