@@ -17,6 +17,7 @@ trace_free(struct trace *t)
 	g_clear_pointer(&t->common, g_array_unref);
 	for (uint32_t cpu = 0; cpu < t->cpus; cpu++)
 		g_clear_pointer(&t->own[cpu], g_array_unref);
+	g_free(t->own);
 	g_free(t);
 }
 
@@ -28,6 +29,14 @@ last_of(GArray *points)
 	return (&g_array_index(points, struct sim_point, points->len - 1));
 }
 
+static GArray *
+rows_of(const struct trace *t, int cpu)
+{
+	if (cpu == ALL_CPUS)
+		return (t->common);
+	return ((uint32_t)cpu < t->cpus ? t->own[cpu] : NULL);
+}
+
 /* The row that holds for ever on this CPU, if no more are added; or NULL. */
 const struct sim_point *
 trace_latest(const struct trace *t, int cpu)
@@ -35,7 +44,7 @@ trace_latest(const struct trace *t, int cpu)
 	const struct sim_point *common, *own;
 
 	common = last_of(t->common);
-	own = cpu == ALL_CPUS ? NULL : last_of(t->own[cpu]);
+	own = last_of(rows_of(t, cpu));
 	if (own == NULL || (common != NULL && common->at_ps > own->at_ps))
 		return (common);
 	return (own);
@@ -56,8 +65,8 @@ overrule_own_rows(struct trace *t, uint64_t at_ps)
 bool
 trace_add(struct trace *t, int cpu, struct sim_point point, GError **err)
 {
-	GArray **points = cpu == ALL_CPUS ? &t->common : &t->own[cpu];
-	struct sim_point *last = last_of(*points);
+	struct sim_point *last = last_of(rows_of(t, cpu));
+	GArray **points;
 
 	if (++t->rows > TRACE_MAX_ROWS)
 		return (bad_input(
@@ -69,13 +78,17 @@ trace_add(struct trace *t, int cpu, struct sim_point point, GError **err)
 			format_duration((double)point.at_ps).s));
 	if (cpu == ALL_CPUS)
 		overrule_own_rows(t, point.at_ps);
+	while ((int)t->cpus <= cpu) {
+		t->own = g_renew(GArray *, t->own, t->cpus + 1);
+		t->own[t->cpus++] = NULL;
+	}
+	points = cpu == ALL_CPUS ? &t->common : &t->own[cpu];
 	if (*points == NULL)
 		*points = g_array_new(FALSE, FALSE, sizeof(point));
 	if (last != NULL && last->at_ps == point.at_ps)
 		*last = point;
 	else
 		g_array_append_val(*points, point);
-	t->cpus = MAX(t->cpus, (uint32_t)(cpu + 1));
 	t->last_ps = MAX(t->last_ps, point.at_ps);
 	if (point.busy_ppm != 0) {
 		if (t->min_khz == 0 || point.khz < t->min_khz)
@@ -88,7 +101,7 @@ trace_add(struct trace *t, int cpu, struct sim_point point, GError **err)
 struct sim_script
 trace_script(const struct trace *t, int cpu)
 {
-	const GArray *points = cpu == ALL_CPUS ? t->common : t->own[cpu];
+	const GArray *points = rows_of(t, cpu);
 	const struct sim_point *first;
 
 	if (points == NULL)

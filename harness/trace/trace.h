@@ -11,7 +11,7 @@
 struct trace {
 	/* Arrays of struct sim_point, in order of time; NULL while empty. */
 	GArray *common;
-	GArray *own[SIM_MAX_CPUS];
+	GArray **own; /* one for each of `cpus' */
 
 	uint32_t cpus; /* one more than the highest CPU named, or 0 */
 	uint32_t rows;

@@ -1,0 +1,68 @@
+/* The commands, and what they have in common. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "harness/report/report.h"
+#include "harness/scenario/plan.h"
+
+struct command {
+	const char *name;
+	const char *operands;
+	const char *summary;
+	const char *examples;
+	/* Returns a status, which *err overrides if it is set. */
+	enum status (*main)(
+	    const struct command *self, char ***argv, GError **err);
+};
+
+extern const struct command command_check, command_list, command_replay,
+    command_run, command_trace;
+
+/* Options that every command that runs a subject takes. */
+struct common {
+	char *engine;
+	char *format;
+	char *baseline_path;
+	char *out;
+	char *jobs_text;
+
+	unsigned jobs;
+	GHashTable *baseline;
+};
+
+/* Arguments are taken as bytes, whatever the locale. */
+#define OPTION(name, letter, variable, about, operand)                   \
+	{                                                                \
+		name, letter, 0, G_OPTION_ARG_FILENAME, variable, about, \
+		    operand                                              \
+	}
+#define OPTIONS(name, variable, about, operand)                           \
+	{                                                                 \
+		name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, variable, about, \
+		    operand                                               \
+	}
+
+/* options.c; the operands are left in *argv, from index 0. */
+bool parse_options(const struct command *c, const GOptionEntry *entries,
+    struct common *common, unsigned least, unsigned most, char ***argv,
+    GError **err);
+bool check_choice(
+    const char *option, const char *value, const char *choices, GError **err);
+bool option_failed(const char *option, GError **err);
+
+/* gate.c */
+struct gate {
+	const struct common *options;
+	struct report *report;
+	GPtrArray *plans; /* one for each of the report's results */
+	int samples_fd;	  /* for CSV, or -1 */
+	bool is_patient;
+	const char *case_path; /* if the one plan came from a case */
+};
+
+struct subject *gate_open_subject(
+    const char *path, enum build build, GError **err);
+bool gate_run(struct gate *g, GError **err);
+enum status gate_report(const struct gate *g, FILE *out, GError **err);
+
+#endif

@@ -1,0 +1,202 @@
+/* Playing plans in workers, and deciding which of their findings are new. */
+#include <unistd.h>
+
+#include "harness/cli/cli.h"
+#include "harness/engine/run.h"
+#include "harness/engine/worker.h"
+#include "harness/report/samples.h"
+#include "harness/scenario/case.h"
+#include "harness/scenario/play.h"
+#include "harness/util/file.h"
+
+/* Some of a gate's plans, on one subject. */
+struct batch {
+	struct gate *gate;
+	const struct subject *subject;
+	GArray *chosen; /* of unsigned: indices of plans and results */
+	int samples_fd;
+};
+
+#define CHOSEN(b, i) g_array_index((b)->chosen, unsigned, i)
+
+static struct subject *
+prepare(struct subject *s)
+{
+	if (s != NULL)
+		engine_prepare(s);
+	return (s);
+}
+
+struct subject *
+gate_open_subject(const char *path, enum build build, GError **err)
+{
+	return (prepare(subject_open(path, build, kernel_resolve, err)));
+}
+
+static void
+play(unsigned index, int fd, void *arg)
+{
+	const struct batch *b = arg;
+	struct play p = { b->subject, b->gate->plans->pdata[CHOSEN(b, index)],
+		.is_patient = b->gate->is_patient };
+
+	run_answers_to(fd);
+	if (b->samples_fd >= 0)
+		p.observer = samples_begin(b->samples_fd);
+	play_run(&p);
+	if (b->samples_fd >= 0)
+		samples_finish();
+	run_answer();
+}
+
+static void
+played(unsigned index, const GString *answer, const char *death, void *arg)
+{
+	const struct batch *b = arg;
+	struct outcome o;
+
+	run_read_answer(&o, answer, death);
+	report_outcome(
+	    b->gate->report, RESULT(b->gate->report, CHOSEN(b, index)), &o);
+}
+
+static void
+played_on_stock(
+    unsigned index, const GString *answer, const char *death, void *arg)
+{
+	const struct batch *b = arg;
+	const struct result *result = RESULT(b->gate->report, CHOSEN(b, index));
+	struct reported *f;
+	struct outcome o;
+
+	run_read_answer(&o, answer, death);
+	for (unsigned i = 0; i < result->findings->len; i++) {
+		f = REPORTED(result, i);
+		for (unsigned j = 0; j < o.nfindings; j++)
+			if (f->known == NOT_KNOWN &&
+			    strcmp(f->rule, o.findings[j].rule) == 0 &&
+			    strcmp(f->kind, o.findings[j].kind) == 0)
+				f->known = KNOWN_TO_STOCK;
+	}
+}
+
+static bool
+run_subject(struct gate *g, GError **err)
+{
+	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(unsigned));
+	struct batch b = { g, g->report->subject, chosen, g->samples_fd };
+
+	for (unsigned i = 0; i < g->plans->len; i++) {
+		if (b.subject->sample_start == 0 &&
+		    ((struct plan *)g->plans->pdata[i])->uses_sampler)
+			RESULT(g->report, i)->skipped =
+			    "the subject has no in-kernel sampler";
+		else
+			g_array_append_val(chosen, i);
+	}
+	if (chosen->len == 0)
+		return (bad_input(err,
+		    "nothing to run: %s does not define both "
+		    "pmc_sample_start() "
+		    "and pmc_sample_stop(), which the scenarios call",
+		    b.subject->path));
+	return (work_run(
+	    &(struct work){ chosen->len, g->options->jobs, &b, play, played },
+	    err));
+}
+
+/* What the unpatched stand-in does as well is not the patch's fault. */
+static bool
+run_stock(struct gate *g, GError **err)
+{
+	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(unsigned));
+	struct batch b = { g, NULL, chosen, -1 };
+
+	for (unsigned i = 0; i < g->plans->len; i++)
+		if (result_has_new(RESULT(g->report, i)))
+			g_array_append_val(chosen, i);
+	if (chosen->len == 0 || g->report->subject->graft == NULL)
+		return (true);
+	b.subject = prepare(subject_from_graft(SUBJECT_STANDIN, NULL,
+	    graft_new(), BUILD_CHECKED, kernel_resolve, err));
+	return (b.subject != NULL &&
+	    work_run(&(struct work){ chosen->len, g->options->jobs, &b, play,
+			 played_on_stock },
+		err));
+}
+
+static bool
+save_case(const struct gate *g, const struct plan *plan, struct result *result,
+    GError **err)
+{
+	g_autoptr(GPtrArray)
+	    names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	g_autofree char *name = case_file_name(plan), *text = NULL;
+	g_autofree char *path = g_build_filename(g->options->out, name, NULL);
+
+	for (unsigned i = 0; i < result->findings->len; i++)
+		g_ptr_array_add(names,
+		    g_strdup_printf("%s (%s)", REPORTED(result, i)->rule,
+			REPORTED(result, i)->kind));
+	text = case_format(plan, (char **)names->pdata);
+	if (!file_write(path, text, err))
+		return (false);
+	result->case_path = g_steal_pointer(&path);
+	return (true);
+}
+
+/* The findings matter more than their cases, so the report goes on without. */
+static void
+save_cases(const struct gate *g)
+{
+	g_autoptr(GError) error = NULL;
+	struct result *result;
+
+	for (unsigned i = 0; i < g->plans->len && error == NULL; i++) {
+		result = RESULT(g->report, i);
+		if (g->case_path != NULL)
+			result->case_path = g_strdup(g->case_path);
+		else if (result->findings->len > 0)
+			save_case(g, g->plans->pdata[i], result, &error);
+	}
+	if (error != NULL)
+		g_ptr_array_add(g->report->notes,
+		    g_strconcat("cases are not saved: ", error->message,
+			"; choose another --out", NULL));
+}
+
+bool
+gate_run(struct gate *g, GError **err)
+{
+	const struct plan *plan;
+
+	for (unsigned i = 0; i < g->plans->len; i++) {
+		plan = g->plans->pdata[i];
+		report_add(g->report, plan->variant->name, plan->profile->name);
+	}
+	if (!run_subject(g, err))
+		return (false);
+	baseline_apply(g->options->baseline, g->report);
+	if (!run_stock(g, err))
+		return (false);
+	save_cases(g);
+	return (true);
+}
+
+enum status
+gate_report(const struct gate *g, FILE *out, GError **err)
+{
+	const struct result *result;
+
+	if (g_strcmp0(g->options->format, "json") == 0)
+		report_write_json(g->report, out);
+	else
+		report_write_text(g->report, out);
+	fflush(out);
+	for (unsigned i = 0; i < g->plans->len; i++)
+		if ((result = RESULT(g->report, i))->failure != NULL)
+			return (our_failure(err,
+			    "could not finish %s on %s: %s", result->scenario,
+			    result->profile, result->failure));
+	return (report_status(g->report));
+}

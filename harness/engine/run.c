@@ -1,0 +1,68 @@
+/* How a run ends, and how its outcome reaches the parent. */
+#include "harness/engine/run.h"
+
+#include <unistd.h>
+
+#include "harness/engine/worker.h"
+#include "harness/kernel/kernel.h"
+
+static int answer_fd = -1;
+
+void
+run_answers_to(int fd)
+{
+	answer_fd = fd;
+}
+
+void
+run_answer(void)
+{
+	write_all(answer_fd, &outcome,
+	    offsetof(struct outcome, findings[outcome.nfindings]));
+}
+
+void
+run_end(void)
+{
+	kern.is_observing = false;
+	fiber_switch(&kern.td->fiber, NULL);
+	g_assert_not_reached();
+}
+
+/* Our own state may be broken, so nothing more is run in this process. */
+void
+run_cannot(const char *format, ...)
+{
+	va_list ap;
+
+	va_start(ap, format);
+	g_vsnprintf(outcome.failure, sizeof(outcome.failure), format, ap);
+	va_end(ap);
+	if (kern.td != NULL)
+		engine_trail(&outcome.failed_at);
+	run_answer();
+	_exit(0);
+}
+
+/* A subject can scribble on its worker, so trust nothing in the answer. */
+void
+run_read_answer(struct outcome *o, const GString *answer, const char *death)
+{
+	size_t size = MIN(answer->len, sizeof(*o));
+
+	memcpy(o, answer->str, size);
+	if (death != NULL || size < offsetof(struct outcome, findings) ||
+	    o->nfindings > MAX_FINDINGS ||
+	    answer->len != offsetof(struct outcome, findings[o->nfindings])) {
+		memset(o, 0, offsetof(struct outcome, findings));
+		g_snprintf(o->failure, sizeof(o->failure),
+		    "the worker died: %s",
+		    death != NULL ? death : "it gave no answer");
+	}
+	o->failure[sizeof(o->failure) - 1] = '\0';
+	for (struct finding *f = o->findings; f < o->findings + o->nfindings;
+	     f++)
+		f->rule[sizeof(f->rule) - 1] = f->kind[sizeof(f->kind) - 1] =
+		    f->message[sizeof(f->message) - 1] =
+			f->events[sizeof(f->events) - 1] = '\0';
+}

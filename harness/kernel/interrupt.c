@@ -1,0 +1,169 @@
+/*
+ * Hardclock and NMIs.  A handler runs on the stack of the thread that it
+ * interrupts.  An idle CPU puts hardclock off for hz - 1 ticks, and runs an
+ * overdue one when it wakes.
+ */
+#include "harness/kernel/kernel.h"
+
+#define MAX_NMI_HANDLERS 4
+
+static RUN_STATE uintptr_t nmi_handlers[MAX_NMI_HANDLERS];
+static RUN_STATE int nhandlers;
+
+static bool
+takes_interrupts(const struct kthread *td)
+{
+	return (td->spinlocks == 0 && td->interrupts == 0);
+}
+
+static bool
+is_idle(const struct kcpu *c)
+{
+	return (c->sim.share_ppm == 0 && c->runnable == 0 &&
+	    c->sim.nmi_pending == 0 && !kern.is_parked &&
+	    !kern.config.idle_ticks);
+}
+
+static uint64_t
+ticks_apart(const struct kcpu *c)
+{
+	return (c->is_tickless ? MAX(kern.config.hz - 1, 1) : 1);
+}
+
+/* For a CPU about to wait.  A tick that would find no work is no event. */
+uint64_t
+cpu_next_tick_ps(struct kcpu *c)
+{
+	c->is_tickless = is_idle(c);
+	if (*c->sampled == 0 || hwpmc.hook == 0 ||
+	    !takes_interrupts(c->current))
+		return (SIM_NEVER);
+	return (
+	    MAX((c->last_tick + ticks_apart(c)) * kern.tick_ps, kern.now_ps));
+}
+
+static bool
+tick_is_due(const struct kcpu *c)
+{
+	return (kern.tick > c->last_tick && takes_interrupts(c->current) &&
+	    (kern.tick >= c->last_tick + ticks_apart(c) || !is_idle(c)));
+}
+
+static void
+hardclock(struct kcpu *c)
+{
+	static struct call call = { OP_HARDCLOCK };
+	struct kthread *td = c->current;
+
+	c->last_tick = kern.tick;
+	if (*c->sampled == 0 || hwpmc.hook == 0)
+		return;
+	emit(EV_HARDCLOCK, 0, 0, NULL);
+	td->interrupts++;
+	kernel_upcall(
+	    &call, hwpmc.hook, (uintptr_t)td->image, PMC_FN_DO_SAMPLES, 0);
+	td->interrupts--;
+}
+
+static void
+nmi(struct kcpu *c, unsigned causes)
+{
+	static struct call call = { OP_NMI }, callchain = { OP_CALLCHAIN };
+	struct kthread *td = c->current;
+	bool claimed = false;
+	struct nmi found;
+	void *tf;
+
+	tf = frames_interrupt(td, &found.thread);
+	sim_get_truth(&c->sim, &found.truth);
+	emit(EV_NMI, causes, 0, &found);
+	td->interrupts++;
+	for (int i = 0; i < nhandlers && !claimed; i++)
+		claimed = (int)kernel_upcall(
+			      &call, nmi_handlers[i], (uintptr_t)tf, 0, 0) != 0;
+	td->interrupts--;
+	emit(EV_IRET, claimed, causes, &c->sim);
+	sim_iret(&c->sim);
+	if (found.thread.in_user_mode && hwpmc.hook != 0 &&
+	    (abi_get(td->image, kern.abi->td_pflags) & TDP_CALLCHAIN) != 0)
+		kernel_upcall(&callchain, hwpmc.hook, (uintptr_t)td->image,
+		    PMC_FN_USER_CALLCHAIN, (uintptr_t)tf);
+}
+
+/* Take whatever is due on this CPU and not held off. */
+void
+cpu_poll(void)
+{
+	struct kcpu *c;
+
+	for (;;) {
+		c = kern.cpu;
+		if (c->timer_ps <= kern.now_ps)
+			thread_expire_timers(c);
+		if (tick_is_due(c))
+			hardclock(c);
+		else if (c->sim.nmi_pending != 0 && !c->sim.nmi_blocked)
+			nmi(c, sim_nmi_take(&c->sim));
+		else if (c->runnable > 0 && kern.td == c->workload &&
+		    *kern.td->critnest == 0 && takes_interrupts(kern.td))
+			sched_switch();
+		else
+			return;
+	}
+}
+
+int
+nmi_handler_count(void)
+{
+	return (nhandlers);
+}
+
+static void
+nmi_register_handler(uintptr_t handler)
+{
+	if (nhandlers == MAX_NMI_HANDLERS)
+		run_cannot("more than %d NMI handlers", MAX_NMI_HANDLERS);
+	nmi_handlers[nhandlers++] = handler;
+}
+EXPORT(nmi_register_handler, nmi_register_handler);
+
+static void
+nmi_remove_handler(uintptr_t handler)
+{
+	for (int i = 0; i < nhandlers; i++)
+		if (nmi_handlers[i] == handler)
+			nmi_handlers[i] = nmi_handlers[--nhandlers];
+}
+EXPORT(nmi_remove_handler, nmi_remove_handler);
+
+static void
+write_every_lvtpc(uint32_t value)
+{
+	for (struct kcpu *c = kern.cpus; c < kern.cpus + kern.ncpus; c++) {
+		cpu_sync(c);
+		sim_lvtpc_write(&c->sim, value);
+	}
+}
+
+static int
+lapic_enable_pcint(void)
+{
+	if (kern.config.apic_pmi)
+		write_every_lvtpc(SIM_LVT_NMI);
+	return (kern.config.apic_pmi);
+}
+EXPORT(lapic_enable_pcint, lapic_enable_pcint);
+
+static void
+lapic_disable_pcint(void)
+{
+	write_every_lvtpc(SIM_LVT_NMI | SIM_LVT_MASKED);
+}
+EXPORT(lapic_disable_pcint, lapic_disable_pcint);
+
+static void
+lapic_reenable_pcint(void)
+{
+	sim_lvtpc_write(&kern.cpu->sim, kern.cpu->sim.lvtpc & ~SIM_LVT_MASKED);
+}
+EXPORT(lapic_reenable_pcint, lapic_reenable_pcint);

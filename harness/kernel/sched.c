@@ -1,0 +1,213 @@
+/*
+ * Simulated time.  Each CPU waits for its next event; the earliest runs, and
+ * the lowest-numbered of equals.  Its code runs until it waits again.
+ *
+ * An actor, once runnable, takes its CPU from the workload, and keeps it until
+ * it sleeps or migrates.  Priorities are recorded and have no effect.
+ */
+#include "harness/kernel/kernel.h"
+
+/* Steps that one instant allows before the code is taken to loop. */
+#define STEP_BUDGET 1000000L
+#define STEPS_PER_CPU 30000L
+#define STEPS_PER_ENTRY 1000L
+
+/* Where `ticks' starts, so that it is not mistaken for the time. */
+#define FIRST_TICK 1000000
+
+EXPORT_DATA(int, hz);
+EXPORT_DATA(int64_t, tick_sbt);
+static RUN_STATE int64_t ticksl; /* `ticks' is its low half */
+EXPORT(ticksl, ticksl);
+EXPORT(ticks, ticksl);
+
+/* A tournament: leaf `leaves + id' is a CPU, and node 1 the earliest of all. */
+struct entry {
+	uint64_t wake_ps;
+	struct kcpu *cpu;
+};
+static RUN_STATE struct entry *queue;
+static RUN_STATE size_t leaves;
+
+static void
+enqueue(struct kcpu *c, uint64_t wake_ps)
+{
+	struct entry best = { wake_ps, c };
+
+	for (size_t i = leaves + c->id; i > 0; i /= 2) {
+		queue[i] = best;
+		/* A sibling on the left wins a tie. */
+		if (i > 1 && queue[i ^ 1].wake_ps <= best.wake_ps &&
+		    (queue[i ^ 1].wake_ps < best.wake_ps || i % 2 == 1))
+			best = queue[i ^ 1];
+	}
+}
+
+static void
+set_time(uint64_t now_ps)
+{
+	kern.now_ps = now_ps;
+	kern.countdown = kern.step_budget;
+	if (now_ps < kern.next_tick_ps)
+		return;
+	kern.tick = now_ps / kern.tick_ps;
+	kern.next_tick_ps = (kern.tick + 1) * kern.tick_ps;
+	ticksl = FIRST_TICK + (int64_t)kern.tick;
+}
+
+void
+sched_init(void)
+{
+	hz = (int)kern.config.hz;
+	tick_sbt = ((int64_t)1 << 32) / hz;
+	kern.tick_ps = PS_PER_S / hz;
+	kern.deadline_ps = SIM_NEVER;
+	kern.step_budget = STEP_BUDGET + STEPS_PER_CPU * kern.ncpus +
+	    STEPS_PER_ENTRY * kern.config.nsamples;
+	set_time(0);
+	for (leaves = 1; leaves < (size_t)kern.ncpus;)
+		leaves *= 2;
+	queue = zone_alloc(ZONE_STATE, 2 * leaves * sizeof(*queue));
+	for (size_t i = 0; i < 2 * leaves; i++)
+		queue[i] = (struct entry){ SIM_NEVER, kern.cpus };
+	for (int id = 0; id < kern.ncpus; id++)
+		sched_poke(&kern.cpus[id]);
+}
+
+/* Have a CPU look again at what it should be doing. */
+void
+sched_poke(struct kcpu *c)
+{
+	enqueue(c, kern.now_ps);
+}
+
+/* Before looking at or changing a CPU's model from elsewhere. */
+void
+cpu_sync(struct kcpu *c)
+{
+	sim_advance(&c->sim, kern.now_ps);
+	sched_poke(c);
+}
+
+/* Ticks are only played for a CPU that wants them; another may have asked. */
+void
+sched_reconsider(void)
+{
+	for (struct kcpu *c = kern.cpus; c < kern.cpus + kern.ncpus; c++)
+		if (*c->sampled != 0)
+			sched_poke(c);
+}
+
+static __attribute__((noreturn)) void
+hang(const char *kind, const char *text)
+{
+	emit(EV_HANG, (uintptr_t)kind, 0, text);
+	run_end();
+}
+
+void
+step_expired(void)
+{
+	hang("loop", "runs on and on without waiting for anything");
+}
+
+/* Give the report the stuck thread's point of view. */
+static __attribute__((noreturn)) void
+stuck(void)
+{
+	struct kthread *td = kern.actors;
+
+	while (td->next != NULL &&
+	    (td->state == THREAD_DONE || td->call->op == OP_NONE))
+		td = td->next;
+	kern.td = td;
+	kern.cpu = td->cpu;
+	engine_view(&td->fiber);
+	hang("stuck", "never returns");
+}
+
+static void
+resume(struct kthread *from, struct kcpu *c)
+{
+	if (c != kern.cpu || from == NULL)
+		engine_set_pcpu(c->pcpu);
+	kern.cpu = c;
+	kern.td = c->current;
+	if (kern.td != from)
+		fiber_switch(
+		    from != NULL ? &from->fiber : NULL, &kern.td->fiber);
+}
+
+static void
+run_earliest(struct kthread *from)
+{
+	struct entry next = queue[1];
+
+	if (next.wake_ps >= kern.deadline_ps)
+		stuck();
+	if (next.wake_ps > kern.now_ps)
+		set_time(next.wake_ps);
+	sim_advance(&next.cpu->sim, kern.now_ps);
+	resume(from, next.cpu);
+}
+
+/* Returns when the run ends. */
+void
+sched_begin(void)
+{
+	run_earliest(NULL);
+}
+
+/* Give this CPU to its first runnable actor, or else to its workload. */
+void
+sched_switch(void)
+{
+	struct kcpu *c = kern.cpu;
+	struct kthread *td = kern.actors;
+
+	while (td != NULL && (td->cpu != c || td->state != THREAD_RUNNABLE))
+		td = td->next;
+	c->current = td != NULL ? td : c->workload;
+	sim_set_ring(&c->sim, 0);
+	abi_set(c->pcpu, kern.abi->pc_curthread, (uintptr_t)c->current->image);
+	resume(kern.td, c);
+}
+
+/* Tell the model what the CPU will be doing while time passes. */
+static void
+set_activity(struct kcpu *c, const struct kthread *td)
+{
+	bool is_working = td == c->workload && td->call->op == OP_NONE;
+	enum sim_activity activity = SIM_RUNNING;
+
+	if (is_working)
+		activity = kern.is_parked ? SIM_HALTED : SIM_SCRIPTED;
+	if (activity != c->sim.activity)
+		sim_set_activity(&c->sim, activity);
+	sim_set_ring(&c->sim, is_working && td->in_user_mode ? 3 : 0);
+}
+
+/* Let time pass until this CPU's next event, or until_ps, and handle it. */
+void
+cpu_step(uint64_t until_ps)
+{
+	struct kcpu *c = kern.cpu;
+
+	step();
+	set_activity(c, kern.td);
+	until_ps = sim_min(sim_min(until_ps, c->timer_ps),
+	    sim_min(sim_next_event_ps(&c->sim), cpu_next_tick_ps(c)));
+	enqueue(c, until_ps);
+	run_earliest(kern.td);
+	cpu_poll();
+}
+
+/* Keep the CPU busy for so long, taking the interrupts that it may. */
+void
+cpu_spend(uint64_t ps)
+{
+	uint64_t until_ps = sim_add_saturating(kern.now_ps, ps);
+
+	while (kern.now_ps < until_ps)
+		cpu_step(until_ps);
+}

@@ -1,0 +1,133 @@
+/*
+ * A coverage build calls us at the top of each basic block.  It is not
+ * optimised, so a block is the code from its call to the next, and a line's
+ * count is that of its busiest block.  A block that a fault ends halfway counts
+ * as run.
+ */
+#include "harness/report/coverage.h"
+
+#include <sys/mman.h>
+
+#include <errno.h>
+
+#include "harness/kernel/kernel.h"
+
+static struct range code;
+static uint64_t
+    *counts; /* by a call's return address; shared with the workers */
+
+struct tally {
+	const struct subject *subject;
+	GTree *files; /* by name, trees of counts by line */
+};
+
+static void
+on_block(void)
+{
+	step();
+	if (range_has(code, CALLER))
+		__atomic_fetch_add(
+		    &counts[CALLER - code.start], 1, __ATOMIC_RELAXED);
+}
+EXPORT(__sanitizer_cov_trace_pc, on_block);
+
+bool
+coverage_begin(const struct subject *s, GError **err)
+{
+	code = s->module->code;
+	counts = mmap(NULL, code.size * sizeof(*counts), PROT_READ | PROT_WRITE,
+	    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	return (counts != MAP_FAILED ||
+	    our_failure(err, "cannot share the coverage counts: %s",
+		g_strerror(errno)));
+}
+
+static int
+compare_numbers(const void *a, const void *b)
+{
+	return (((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b));
+}
+
+/*
+ * Straight-line code leads from a row to its block's call, or else has come
+ * from it: a function's prologue and a block's first spills precede the call.
+ */
+static uint64_t
+count_at(const struct tally *t, uintptr_t address)
+{
+	const struct instruction *first = INSTRUCTION(t->subject->code, 0), *in;
+	const struct instruction *row = instruction_at(
+	    t->subject->code, address);
+	const struct instruction *end = first + t->subject->code->len;
+
+	if (row == NULL)
+		return (0);
+	for (in = row; in >= first; in--) {
+		if (in->target == (uintptr_t)on_block)
+			return (counts[in->address + in->length - code.start]);
+		if (in->is_entry ||
+		    (in > first && in[-1].motion == MOVES_AS_BRANCH))
+			break;
+	}
+	for (in = row; in < end; in++)
+		if (in->target == (uintptr_t)on_block)
+			return (counts[in->address + in->length - code.start]);
+	return (0);
+}
+
+static void
+on_row(uintptr_t address, struct source_line line, void *arg)
+{
+	struct tally *t = arg;
+	const char *name = subject_patch_file(t->subject, line.file);
+	void *key = GUINT_TO_POINTER(line.number);
+	GTree *lines;
+
+	if (name == NULL || line.number == 0)
+		return;
+	if ((lines = g_tree_lookup(t->files, name)) == NULL)
+		g_tree_insert(t->files, (void *)name,
+		    lines = g_tree_new(compare_numbers));
+	g_tree_insert(lines, key,
+	    (void *)MAX(
+		(uintptr_t)g_tree_lookup(lines, key), count_at(t, address)));
+}
+
+char *
+coverage_lcov(const struct subject *s, char **summary)
+{
+	struct tally t = { s, .files = g_tree_new((GCompareFunc)strcmp) };
+	unsigned all_found = 0, all_hit = 0, hit;
+	GString *out = g_string_new(NULL);
+	GTree *lines;
+
+	debug_each_row(s->debug, on_row, &t);
+	for (GTreeNode *f = g_tree_node_first(t.files); f;
+	     f = g_tree_node_next(f)) {
+		g_autofree char *path = g_tree_node_key(f) == s->path ?
+		    g_canonicalize_filename(s->path, NULL) :
+		    g_strdup(g_tree_node_key(f));
+
+		lines = g_tree_node_value(f);
+		hit = 0;
+		g_string_append_printf(
+		    out, "TN:\nSF:%s\n", g_strdelimit(path, "\r\n", '?'));
+		for (GTreeNode *n = g_tree_node_first(lines); n;
+		     n = g_tree_node_next(n)) {
+			g_string_append_printf(out, "DA:%u,%zu\n",
+			    GPOINTER_TO_UINT(g_tree_node_key(n)),
+			    (size_t)g_tree_node_value(n));
+			hit += g_tree_node_value(n) != NULL;
+		}
+		g_string_append_printf(out, "LF:%d\nLH:%u\nend_of_record\n",
+		    g_tree_nnodes(lines), hit);
+		all_found += g_tree_nnodes(lines);
+		all_hit += hit;
+		g_tree_unref(lines);
+	}
+	g_tree_unref(t.files);
+	*summary = g_strdup_printf(
+	    "the scenarios reached %u of the patch's %u lines of code", all_hit,
+	    all_found);
+	return (g_string_free(out, FALSE));
+}

@@ -1,0 +1,68 @@
+/* The report for programs, and for --baseline; see docs/formats.md. */
+#include <jansson.h>
+
+#include "harness/report/report.h"
+
+/* JSON must be UTF-8, and file names need not be. */
+static json_t *
+text(const char *s)
+{
+	g_autofree char *valid = s != NULL ? g_utf8_make_valid(s, -1) : NULL;
+
+	return (valid != NULL ? json_string(valid) : json_null());
+}
+
+static json_t *
+finding_of(const struct report *r, const struct reported *f)
+{
+	g_autofree char *replay = replay_command(r, f->result);
+
+	return (json_pack("{so so so so so so so sb si sI si so so}", "rule",
+	    text(f->rule), "kind", text(f->kind), "scenario",
+	    text(f->result->scenario), "profile", text(f->result->profile),
+	    "message", text(f->message), "location", text(f->location), "case",
+	    text(f->result->case_path), "known", f->known != NOT_KNOWN, "cpu",
+	    f->cpu, "time_ns", (json_int_t)(f->time_ps / PS_PER_NS), "repeats",
+	    f->repeats, "events", text(f->events), "replay", text(replay)));
+}
+
+static json_t *
+result_of(const struct result *result)
+{
+	const char *reason = result->skipped != NULL ? result->skipped :
+						       result->failure;
+	const char *state = result_has_new(result) ? "failed" : "passed";
+
+	if (reason != NULL)
+		state = result->skipped != NULL ? "skipped" : "unfinished";
+	return (json_pack("{so so ss so*}", "scenario", text(result->scenario),
+	    "profile", text(result->profile), "state", state, "reason",
+	    reason != NULL ? text(reason) : NULL));
+}
+
+void
+report_write_json(const struct report *r, FILE *out)
+{
+	json_t *findings = json_array(), *notes = json_array();
+	json_t *results = json_array(), *root;
+	g_autofree char *title = subject_title(r->subject);
+	struct totals t = report_totals(r);
+
+	for (unsigned i = 0; i < r->results->len; i++) {
+		json_array_append_new(results, result_of(RESULT(r, i)));
+		for (unsigned j = 0; j < RESULT(r, i)->findings->len; j++)
+			json_array_append_new(
+			    findings, finding_of(r, REPORTED(RESULT(r, i), j)));
+	}
+	for (unsigned i = 0; i < r->notes->len; i++)
+		json_array_append_new(notes, text(r->notes->pdata[i]));
+	root = json_pack("{si ss so sb si si si si sI sI so so so}", "version",
+	    REPORT_VERSION, "command", r->command, "subject", text(title),
+	    "stand_in", r->subject->graft != NULL, "passed", t.passed, "failed",
+	    t.failed, "skipped", t.skipped, "unfinished", t.unfinished, "runs",
+	    (json_int_t)r->runs, "samples", (json_int_t)r->samples, "notes",
+	    notes, "findings", findings, "results", results);
+	json_dumpf(root, out, JSON_INDENT(1));
+	putc('\n', out);
+	json_decref(root);
+}

@@ -1,0 +1,75 @@
+/* What a command found, and the forms in which it can say so. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include <stdio.h>
+
+#include "harness/rules/rules.h"
+
+#define REPORT_VERSION 1
+
+enum known {
+	NOT_KNOWN,
+	KNOWN_TO_BASELINE,
+	KNOWN_TO_STOCK, /* the unpatched stand-in fails the same way */
+};
+
+struct reported {
+	const struct result *result;
+	char *rule;
+	char *kind;
+	char *message;
+	char *events;
+	char *location;
+	unsigned cpu;
+	unsigned repeats;
+	uint64_t time_ps;
+	enum known known;
+};
+
+/* One scenario on one profile. */
+struct result {
+	const char *scenario;
+	const char *profile;
+	const char *skipped; /* why, if it was */
+	char *failure;	     /* why pmcsim could not finish it, if so */
+	char *case_path;
+	GPtrArray *findings; /* of struct reported */
+};
+
+struct report {
+	const char *command;
+	const struct subject *subject;
+	GPtrArray *results; /* those of one scenario together */
+	GPtrArray *notes;
+	uint64_t runs;
+	uint64_t samples;
+	int refusal; /* as in the last outcome */
+};
+
+struct totals {
+	unsigned passed, failed, skipped, unfinished, known;
+};
+
+struct report *report_new(const char *command, const struct subject *s);
+struct result *report_add(
+    struct report *r, const char *scenario, const char *profile);
+void report_outcome(
+    struct report *r, struct result *result, const struct outcome *o);
+bool result_has_new(const struct result *result);
+struct totals report_totals(const struct report *r);
+enum status report_status(const struct report *r);
+char *replay_command(const struct report *r, const struct result *result);
+
+/* One file each. */
+void report_write_text(const struct report *r, FILE *out);
+void report_write_json(const struct report *r, FILE *out);
+
+/* baseline.c */
+GHashTable *baseline_read(const char *path, GError **err);
+void baseline_apply(GHashTable *baseline, struct report *r);
+
+#define RESULT(r, i) ((struct result *)(r)->results->pdata[i])
+#define REPORTED(result, i) ((struct reported *)(result)->findings->pdata[i])
+
+#endif

@@ -1,0 +1,284 @@
+/* Following the sampler's counter on each CPU; see ledger.h. */
+#include "harness/rules/ledger.h"
+
+#include "harness/engine/engine.h"
+#include "sim/registers.h"
+
+struct account {
+	struct session *session; /* NULL until a start arms a counter here */
+	int counter;
+	enum sim_event counts;
+	unsigned width;
+
+	struct sim_truth opened; /* the start of the present interval */
+	struct sim_truth last_pmi;
+	struct interval open; /* its reload, origin, slack and delay so far */
+	struct interval previous;
+	bool has_previous;
+
+	bool has_overflowed;
+	uint64_t overflow_tsc;
+	bool is_stalled;
+	uint64_t
+	    stalled_awake_ps; /* wall time less halted time, at the stall */
+	uint64_t foreign;     /* others' samples that may be in the rings */
+	uint64_t enabled_ps;
+	uint64_t read_ps; /* the first reading of the pair by `reader' */
+	const struct call *reader;
+
+	/* The NMI in progress. */
+	struct nmi nmi;
+	uint64_t nmi_ps;
+	bool is_ours;
+	uint64_t programmed;
+	uint32_t read_at;
+};
+
+static struct account *accounts;
+
+static void
+begin(void)
+{
+	accounts = zone_alloc(ZONE_STATE, facts.ncpus * sizeof(*accounts));
+	debts_begin();
+}
+
+bool
+ledger_is_armed(int cpu, const struct session *s)
+{
+	return (accounts[cpu].session == s);
+}
+
+static bool
+is_samplers(const struct account *a, uint64_t counter)
+{
+	return (a->session != NULL && a->session->state != SESSION_ENDED &&
+	    a->counter == (int)counter);
+}
+
+static struct pmi
+pmi_of(const struct account *a, const struct interval *iv)
+{
+	return ((struct pmi){
+	    .session = a->session,
+	    .interval = iv,
+	    .previous = a->has_previous ? &a->previous : NULL,
+	    .counts = a->counts,
+	    .width = a->width,
+	    .trail = a->session->armed_at,
+	});
+}
+
+/* A start or a restart takes its baseline a little before or after enabling. */
+static void
+on_rdmsr(const struct event *ev)
+{
+	struct account *a = &accounts[ev->cpu];
+
+	if ((ev->a & 0xFF) != IA32_APERF && (ev->a & 0xFF) != IA32_MPERF)
+		return;
+	if (ev->call->op == OP_NMI) {
+		a->read_at = a->read_at != 0 ? a->read_at : ev->pc;
+	} else if (a->reader != ev->call) {
+		a->reader = ev->call;
+		a->read_ps = ev->time_ps;
+	}
+	if (ev->call->op != OP_NMI && a->open.origin != AFTER_PMI)
+		a->open.slack_ps = MAX(
+		    a->open.slack_ps, ev->time_ps - a->enabled_ps);
+}
+
+static void
+on_hardclock(const struct event *ev)
+{
+	accounts[ev->cpu].reader = NULL;
+}
+
+static void
+on_enable(const struct event *ev)
+{
+	struct session *s = ev->call->op == OP_START ? session_of(ev->call) :
+						       NULL;
+	struct account *a = &accounts[ev->cpu];
+	const struct sim_cpu *cpu = ev->detail;
+	const struct sim_counter *c = &cpu->counters[ev->a];
+	bool is_first = s != NULL && a->session != s;
+	struct pmi armed;
+
+	if (!is_first && !(is_samplers(a, ev->a) && a->is_stalled))
+		return;
+	a->open = (struct interval){
+		.reload = ev->b,
+		.slack_ps = a->reader == ev->call ? ev->time_ps - a->read_ps :
+						    0,
+		.origin = is_first ? AFTER_START : AFTER_STALL,
+	};
+	a->enabled_ps = ev->time_ps;
+	a->reader = NULL;
+	a->has_previous = a->is_stalled = a->has_overflowed = false;
+	sim_get_truth(cpu, &a->opened);
+	if (!is_first)
+		return;
+	a->session = s;
+	a->counter = (int)ev->a;
+	a->counts = c->select.event;
+	a->width = c->width;
+	engine_trail(&s->armed_at);
+	armed = pmi_of(a, NULL);
+	armed.programmed = ev->b;
+	rules_derive(ev, EV_ARMED, &armed);
+}
+
+static void
+on_overflow(const struct event *ev)
+{
+	struct account *a = &accounts[ev->cpu];
+
+	if (!is_samplers(a, ev->a)) {
+		a->foreign++;
+	} else if (!a->has_overflowed) {
+		a->has_overflowed = true;
+		a->overflow_tsc = ev->b;
+	}
+}
+
+static void
+on_logged(const struct event *ev)
+{
+	accounts[ev->cpu].foreign -= accounts[ev->cpu].foreign > 0;
+}
+
+static void
+on_nmi(const struct event *ev)
+{
+	struct account *a = &accounts[ev->cpu];
+
+	a->nmi = *(const struct nmi *)ev->detail;
+	a->nmi_ps = ev->time_ps;
+	a->is_ours = a->has_overflowed;
+	a->programmed = 0;
+	a->read_at = 0;
+}
+
+/* A handler also serves an overflow that came after its NMI did. */
+static void
+on_load(const struct event *ev)
+{
+	struct account *a = &accounts[ev->cpu];
+
+	if (ev->call->op == OP_NMI && is_samplers(a, ev->a)) {
+		a->programmed = ev->b;
+		a->is_ours = a->has_overflowed;
+		a->has_overflowed = false;
+	}
+}
+
+static void
+owe(const struct event *ev, const struct account *a, const struct interval *iv)
+{
+	struct debt *d = debt_add(ev);
+	struct interval whole;
+
+	*d = (struct debt){
+		.session = a->session,
+		.interval = *iv,
+		.thread = a->nmi.thread,
+		.time_ps = a->nmi_ps,
+		.halted_ps = a->nmi.truth.halted_ps,
+		.first_tsc = a->is_ours ?
+		    MIN(a->overflow_tsc, a->nmi.truth.tsc) :
+		    a->nmi.truth.tsc,
+		.last_tsc = sim_rdtsc(ev->detail),
+		.programmed = a->programmed,
+		.read_at = a->read_at,
+		.counter = (uint8_t)a->counter,
+		.is_optional = a->session->may_have_ended || !a->is_ours,
+		.is_baseless = !a->is_ours,
+	};
+	if (iv->origin == AFTER_STALL) {
+		interval_measure(&whole, &a->last_pmi, &a->nmi.truth);
+		d->since_pmi_mhz = interval_mhz(&whole);
+	}
+	a->session->owed[place_of(&d->thread)] += !d->is_optional;
+}
+
+static void
+on_iret(const struct event *ev)
+{
+	struct account *a = &accounts[ev->cpu];
+	const struct sim_cpu *cpu = ev->detail;
+	uint64_t handler_ps = ev->time_ps - a->nmi_ps;
+	struct interval iv = a->open;
+	struct pmi pmi;
+
+	if (!is_samplers(a, a->counter))
+		return;
+	if (!a->is_ours && a->programmed == 0) {
+		a->open.delay_ps += handler_ps + facts.profile->skid_ps;
+		return;
+	}
+	interval_measure(&iv, &a->opened, &a->nmi.truth);
+	iv.slack_ps += handler_ps;
+	iv.delay_ps += facts.profile->skid_ps;
+	iv.was_upset |= cpu->perf_upsets != a->nmi.truth.perf_upsets;
+	a->is_stalled = (sim_counters_enabled(cpu) & BIT(a->counter)) == 0;
+	a->stalled_awake_ps = cpu->now_ps - cpu->halted_ps;
+	if (!a->is_stalled ||
+	    debts_open(ev->cpu) + a->foreign < facts.ring_size)
+		owe(ev, a, &iv);
+	pmi = pmi_of(a, &iv);
+	pmi.programmed = a->programmed;
+	if (a->read_at != 0)
+		pmi.trail = (struct trail){ { a->read_at } };
+	if (a->is_ours)
+		rules_derive(ev, EV_PMI, &pmi);
+
+	a->has_overflowed &= a->programmed != 0;
+	a->has_previous = a->is_ours;
+	a->previous = iv;
+	a->opened = a->last_pmi = a->nmi.truth;
+	a->open = (struct interval){ .reload = a->programmed,
+		.slack_ps = handler_ps,
+		.delay_ps = handler_ps,
+		.origin = AFTER_PMI };
+}
+
+static void
+on_checkpoint(const struct event *ev)
+{
+	const struct account *a = &accounts[ev->cpu];
+	const struct sim_cpu *cpu = ev->detail;
+	struct interval iv = a->open;
+	struct sim_truth now;
+	struct pmi waiting;
+
+	debts_on_checkpoint(ev);
+	if (a->session == NULL || a->session->may_have_ended)
+		return;
+	sim_get_truth(cpu, &now);
+	interval_measure(&iv, &a->opened, &now);
+	waiting = pmi_of(a, &iv);
+	if (a->is_stalled)
+		waiting.stalled_ps = MAX(
+		    1, cpu->now_ps - cpu->halted_ps - a->stalled_awake_ps);
+	rules_derive(ev, EV_WAITING, &waiting);
+}
+
+const struct rule ledger = {
+	.begin = begin,
+	.on = {
+		[EV_CALL] = session_on_call,
+		[EV_RETURN] = session_on_return,
+		[EV_RDMSR] = on_rdmsr,
+		[EV_HARDCLOCK] = on_hardclock,
+		[EV_ENABLE] = on_enable,
+		[EV_OVERFLOW] = on_overflow,
+		[EV_LOGGED] = on_logged,
+		[EV_NMI] = on_nmi,
+		[EV_LOAD] = on_load,
+		[EV_IRET] = on_iret,
+		[EV_SAMPLE] = debts_on_sample,
+		[EV_SETTLED] = debts_on_settled,
+		[EV_CHECKPOINT] = on_checkpoint,
+	},
+};

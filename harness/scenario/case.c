@@ -1,0 +1,151 @@
+#include "harness/scenario/case.h"
+
+#include "harness/util/file.h"
+
+#define CASE_VERSION 1
+#define MAX_NAME 160
+
+static int
+add_text(yaml_document_t *d, const char *text, yaml_scalar_style_t style)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+	return (
+	    yaml_document_add_scalar(d, NULL, (yaml_char_t *)valid, -1, style));
+}
+
+static void
+add_pair(yaml_document_t *d, const char *key, int value)
+{
+	yaml_document_append_mapping_pair(
+	    d, 1, add_text(d, key, YAML_ANY_SCALAR_STYLE), value);
+}
+
+static int
+on_output(void *text, unsigned char *bytes, size_t size)
+{
+	g_string_append_len(text, (char *)bytes, (gssize)size);
+	return (1);
+}
+
+char *
+case_format(const struct plan *plan, char *const *findings)
+{
+	const struct scenario *s = plan->variant->scenario;
+	GString *text = g_string_new(
+	    "# A pmcsim case: `pmcsim replay FILE [SUBJECT]'.\n");
+	yaml_emitter_t emitter;
+	yaml_document_t d;
+	int list;
+
+	yaml_document_initialize(&d, NULL, NULL, NULL, 1, 1);
+	yaml_document_add_mapping(&d, NULL, YAML_BLOCK_MAPPING_STYLE);
+	add_pair(&d, "version", add_text(&d, G_STRINGIFY(CASE_VERSION), 0));
+	add_pair(&d, "name", add_text(&d, plan->variant->name, 0));
+	add_pair(&d, "profile", add_text(&d, plan->profile->name, 0));
+	if (plan->trace != plan->clock)
+		add_pair(&d, "folder", add_text(&d, s->folder, 0));
+	list = yaml_document_add_sequence(&d, NULL, YAML_BLOCK_SEQUENCE_STYLE);
+	for (; *findings != NULL; findings++)
+		yaml_document_append_sequence_item(
+		    &d, list, add_text(&d, *findings, 0));
+	add_pair(&d, "findings", list);
+	add_pair(
+	    &d, "scenario", add_text(&d, s->text, YAML_LITERAL_SCALAR_STYLE));
+
+	yaml_emitter_initialize(&emitter);
+	yaml_emitter_set_output(&emitter, on_output, text);
+	yaml_emitter_set_unicode(&emitter, 1);
+	yaml_emitter_set_width(&emitter, -1);
+	yaml_emitter_dump(&emitter, &d);
+	yaml_emitter_delete(&emitter);
+	return (g_string_free(text, FALSE));
+}
+
+/* Where the name has to change, or the text is not ours, a hash tells cases
+ * apart. */
+char *
+case_file_name(const struct plan *plan)
+{
+	const struct scenario *s = plan->variant->scenario;
+	g_autofree char *name = g_strconcat(
+	    plan->variant->name, "@", plan->profile->name, NULL);
+	g_autofree char *content = g_strconcat(name, s->text, NULL);
+	g_autofree char *hash = g_compute_checksum_for_string(
+	    G_CHECKSUM_SHA256, content, -1);
+
+	g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+-.@", '_');
+	return (g_strdup_printf("%.*s-%.6s.case", MAX_NAME, name, hash));
+}
+
+static const struct variant *
+find_variant(const struct scenario *s, const char *name)
+{
+	const struct variant *v;
+
+	for (unsigned i = 0; i < s->variants->len; i++)
+		if (strcmp((v = s->variants->pdata[i])->name, name) == 0)
+			return (v);
+	return (NULL);
+}
+
+static struct plan *
+plan_of(struct binder *b, const struct saved_case *c)
+{
+	g_autofree char *name = g_strndup(c->name, strcspn(c->name, "/"));
+	g_autofree char *label = g_strconcat(b->file->name, ": scenario", NULL);
+	const struct profile *profile;
+	const struct variant *v;
+	struct scenario *s;
+
+	if ((profile = profile_find(c->profile, b->err)) == NULL) {
+		g_prefix_error(b->err, "%s: ", b->file->name);
+		return (NULL);
+	}
+	if ((s = scenario_parse(name, label, c->text, b->err)) == NULL)
+		return (NULL);
+	/* A relative folder lets a case travel with its trace. */
+	if (c->folder != NULL)
+		s->folder = g_canonicalize_filename(c->folder, s->folder);
+	if ((v = find_variant(s, c->name)) == NULL) {
+		bind_fail(b, bind_root(b), "its scenario has no variant '%s'",
+		    c->name);
+		return (NULL);
+	}
+	return (plan_make(v, profile, b->err));
+}
+
+struct plan *
+case_read(const char *path, char ***findings, GError **err)
+{
+#define SAVED(member, key, bind) FIELD(struct saved_case, member, key, bind)
+	static const struct field fields[] = {
+		{ "version", bind_version, .max = CASE_VERSION },
+		{ SAVED(name, "name", bind_string) },
+		{ SAVED(profile, "profile", bind_string) },
+		{ SAVED(folder, "folder", bind_string) },
+		{ SAVED(findings, "findings", bind_strings) },
+		{ SAVED(text, "scenario", bind_string) },
+		{ 0 },
+	};
+	g_autofree char *text = file_read_text(
+	    path, 4 * MAX_SCENARIO_SIZE, err);
+	struct binder b = { .err = err };
+	struct saved_case c = { 0 };
+	yaml_node_t *version;
+
+	if (text == NULL || (b.file = yaml_file_parse(path, text, err)) == NULL)
+		return (NULL);
+	/* A newer format's unknown keys should not hide that it is newer. */
+	version = bind_find(&b, bind_root(&b), "version");
+	if ((version != NULL && !bind_version(&b, fields, version, NULL)) ||
+	    !bind_mapping(&b, bind_root(&b), fields, &c))
+		return (NULL);
+	if (c.name == NULL || c.profile == NULL || c.text == NULL) {
+		bind_fail(&b, bind_root(&b),
+		    "not a case: it needs 'name', 'profile' and 'scenario'");
+		return (NULL);
+	}
+	*findings = c.findings;
+	return (plan_of(&b, &c));
+}

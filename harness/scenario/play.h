@@ -1,0 +1,42 @@
+/* Playing a plan: the users of hwpmc, as actors in the simulated kernel. */
+#ifndef SCENARIO_PLAY_H
+#define SCENARIO_PLAY_H
+
+#include "harness/rules/rules.h"
+#include "harness/scenario/plan.h"
+
+struct play {
+	const struct subject *subject;
+	const struct plan *plan;
+	const struct rule *observer; /* or NULL */
+	bool is_patient;	     /* see struct facts */
+};
+
+/*
+ * play.c, in a worker; leaves the result in `outcome'.  With a subject that has
+ * no sampler, the steps that would use one are left out.
+ */
+void play_run(const struct play *p);
+void play_step(const struct step *s);
+void play_settle(void);
+void play_checkpoint(void);
+
+/* consumer.c */
+void consumer_start(const struct step *s);
+void consumer_stop(void);
+
+/* pmcstat.c */
+void pmcstat_init(void);
+void pmcstat_step(const struct step *s);
+void pmcstat_exit(void);
+void pmccontrol(int cpu, bool enable);
+void pmccontrol_restore(void);
+const struct row *pmccontrol_rows(int cpu, unsigned *count);
+
+/* The CPUs that a step names. */
+#define FOREACH_CPU(cpu, named)                                        \
+	for (int cpu = MAX(named, 0); /* NOLINT: a declaration */      \
+	     (cpu) < ((named) == ALL_CPUS ? kern.ncpus : (named) + 1); \
+	     (cpu)++)
+
+#endif

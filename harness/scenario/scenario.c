@@ -1,0 +1,223 @@
+#include "harness/scenario/scenario.h"
+
+#include <string.h>
+
+#include "harness/util/file.h"
+
+#define FOLDER "fixtures/scenarios/"
+#define MAX_VARIANTS 1000
+#define DEFAULT_NEED "sampling"
+
+static struct variant *
+variant_with(
+    const struct variant *base, const char *variable, const char *value)
+{
+	struct variant *v = g_new0(struct variant, 1);
+	GHashTableIter iter;
+	void *key, *old;
+
+	v->scenario = base->scenario;
+	v->name = g_strconcat(base->name, "/", value, NULL);
+	v->variables = g_hash_table_new(g_str_hash, g_str_equal);
+	g_hash_table_iter_init(&iter, base->variables);
+	while (g_hash_table_iter_next(&iter, &key, &old))
+		g_hash_table_insert(v->variables, key, old);
+	g_hash_table_insert(v->variables, (void *)variable, (void *)value);
+	return (v);
+}
+
+/* Multiply the variants by one variable's values. */
+static bool
+vary(struct binder *b, struct scenario *s, const yaml_node_pair_t *pair)
+{
+	yaml_node_t *key = yaml_document_get_node(
+	    &b->file->document, pair->key);
+	g_autoptr(GPtrArray) before = s->variants;
+	struct field f = { .key = "each" };
+	char *name, **values;
+
+	s->variants = g_ptr_array_new();
+	if ((name = bind_text(b, key)) == NULL ||
+	    !bind_strings(b, &f,
+		yaml_document_get_node(&b->file->document, pair->value),
+		&values))
+		return (false);
+	if (values[0] == NULL ||
+	    (size_t)g_strv_length(values) * before->len > MAX_VARIANTS)
+		return (bind_fail(b, key,
+		    "each: a scenario must have from 1 to %d variants",
+		    MAX_VARIANTS));
+	for (unsigned i = 0; i < before->len; i++)
+		for (char **value = values; *value != NULL; value++)
+			g_ptr_array_add(s->variants,
+			    variant_with(before->pdata[i], name, *value));
+	return (true);
+}
+
+static bool
+read_variants(struct binder *b, struct scenario *s)
+{
+	yaml_node_t *each = bind_find(b, bind_root(b), "each");
+	struct variant *plain = g_new(struct variant, 1);
+
+	*plain = (struct variant){ s, s->name,
+		g_hash_table_new(g_str_hash, g_str_equal) };
+	s->variants = g_ptr_array_new();
+	g_ptr_array_add(s->variants, plain);
+	if (each == NULL)
+		return (true);
+	if (each->type != YAML_MAPPING_NODE)
+		return (bind_fail(b, each, "each: expected 'name: [values]'"));
+	for (yaml_node_pair_t *pair = each->data.mapping.pairs.start;
+	     pair < each->data.mapping.pairs.top; pair++)
+		if (!vary(b, s, pair))
+			return (false);
+	return (true);
+}
+
+static bool
+read_key(struct binder *b, const char *key, bind_fn *bind, void *to)
+{
+	struct field f = { .key = key, .max = SCENARIO_VERSION };
+	yaml_node_t *node = bind_find(b, bind_root(b), key);
+
+	return (node == NULL || bind(b, &f, node, to));
+}
+
+/* A misspelt name would otherwise run nothing, and so pass. */
+static bool
+check_profiles(struct binder *b, const struct scenario *s)
+{
+	const GPtrArray *all = profile_builtins();
+
+	for (char **name = s->profiles; name != NULL && *name != NULL; name++)
+		if (profile_find(*name, b->err) == NULL)
+			return (bind_blame(b, &(struct field){ "profiles" },
+			    bind_find(b, bind_root(b), "profiles")));
+	for (unsigned i = 0; i < all->len; i++)
+		if (scenario_fits(s, all->pdata[i]))
+			return (true);
+	return (bind_fail(b, bind_root(b),
+	    "no built-in profile fits its 'profiles' and 'needs'; see "
+	    "`pmcsim list profiles'"));
+}
+
+/* Only what selects its runs is read here; plan_make() checks the rest. */
+struct scenario *
+scenario_parse(
+    const char *name, const char *path, const char *text, GError **err)
+{
+	struct scenario *s = g_new0(struct scenario, 1);
+	g_autofree char *folder = g_path_get_dirname(path);
+	struct binder b = { .err = err };
+
+	s->name = g_strdup(name);
+	s->text = g_strdup(text);
+	s->folder = g_canonicalize_filename(folder, NULL);
+	if ((b.file = s->file = yaml_file_parse(path, text, err)) == NULL ||
+	    !read_key(&b, "version", bind_version, NULL) ||
+	    !read_key(&b, "about", bind_string, &s->about) ||
+	    !read_key(&b, "profiles", bind_strings, &s->profiles) ||
+	    !read_key(&b, "needs", bind_strings, &s->needs) ||
+	    !check_profiles(&b, s) || !read_variants(&b, s))
+		return (NULL);
+	return (s);
+}
+
+bool
+scenario_fits(const struct scenario *s, const struct profile *p)
+{
+	const char *const *tags = (const char *const *)p->tags;
+	bool is_named = s->profiles == NULL;
+
+	for (char **name = s->profiles; name != NULL && *name != NULL; name++)
+		is_named |= g_ascii_strcasecmp(*name, p->name) == 0;
+	if (s->needs == NULL && s->profiles == NULL)
+		return (g_strv_contains(tags, DEFAULT_NEED));
+	for (char **tag = s->needs; tag != NULL && *tag != NULL; tag++)
+		if (!g_strv_contains(tags, *tag))
+			return (false);
+	return (is_named);
+}
+
+static bool
+is_yaml(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	return (name[0] != '.' && dot != NULL &&
+	    (g_ascii_strcasecmp(dot, ".yaml") == 0 ||
+		g_ascii_strcasecmp(dot, ".yml") == 0));
+}
+
+static bool
+add(GTree *all, const char *path, const char *text, GError **err)
+{
+	g_autofree char *name = g_path_get_basename(path);
+	const struct scenario *twin;
+	struct scenario *s;
+
+	*strrchr(name, '.') = '\0';
+	if (!g_utf8_validate(name, -1, NULL))
+		return (
+		    bad_input(err, "%s: the file's name is not UTF-8", path));
+	twin = g_tree_lookup(all, name);
+	if (twin != NULL && strcmp(twin->text, text) != 0)
+		return (bad_input(err,
+		    "%s: a scenario named '%s' exists already (%s); rename "
+		    "this one",
+		    path, name, twin->file->name));
+	if ((s = scenario_parse(name, path, text, err)) != NULL)
+		g_tree_insert(all, s->name, s);
+	return (s != NULL);
+}
+
+static bool
+add_folder(GTree *all, const char *folder, GError **err)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GDir) dir = g_dir_open(folder, 0, &error);
+	bool found = false;
+	const char *name;
+
+	if (dir == NULL)
+		return (bad_input(err, "%s", error->message));
+	while ((name = g_dir_read_name(dir)) != NULL) {
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+		g_autofree char *text = NULL;
+
+		if (!is_yaml(name))
+			continue;
+		if ((text = file_read_text(path, MAX_SCENARIO_SIZE, err)) ==
+			NULL ||
+		    !add(all, path, text, err))
+			return (false);
+		found = true;
+	}
+	return (found || bad_input(err, "%s: holds no .yaml file", folder));
+}
+
+static gboolean
+collect(void *name, void *scenario, void *array)
+{
+	g_ptr_array_add(array, scenario);
+	return (FALSE);
+}
+
+GPtrArray *
+scenarios_load(char *const *folders, GError **err)
+{
+	g_autoptr(GTree) all = g_tree_new((GCompareFunc)strcmp);
+	GPtrArray *sorted;
+
+	for (const struct builtin_file *f = builtin_files; f->path; f++)
+		if (g_str_has_prefix(f->path, FOLDER) &&
+		    !add(all, f->path, f->text, err))
+			return (NULL);
+	for (; folders != NULL && *folders != NULL; folders++)
+		if (!add_folder(all, *folders, err))
+			return (NULL);
+	sorted = g_ptr_array_new();
+	g_tree_foreach(all, collect, sorted);
+	return (sorted);
+}

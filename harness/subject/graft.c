@@ -1,0 +1,307 @@
+/*
+ * Each file of a diff is new, one of the stand-in's, not compiled (a manual
+ * page, a makefile, userland) or refused.  In a series, a change to lines that
+ * an earlier patch added is an edit of those lines.
+ */
+#include "harness/subject/graft.h"
+
+#include <string.h>
+
+#include "harness/subject/edit.h"
+#include "harness/subject/place.h"
+#include "harness/subject/seams.h"
+#include "harness/util/file.h"
+
+#define HOOKS SAMPLER_FOLDER "hooks.diff"
+#define ADVICE "Build the patched driver and pass its hwpmc.ko instead."
+
+#define FILE_DIFF(files, i) (&g_array_index(files, struct file_diff, i))
+#define HUNK(file, i) (&g_array_index((file)->hunks, struct hunk, i))
+#define CHANGE(hunk, i) (&g_array_index((hunk)->changes, struct change, i))
+
+struct graft *
+graft_new(void)
+{
+	struct graft *g = g_new0(struct graft, 1);
+
+	g->blocks = g_array_new(FALSE, FALSE, sizeof(struct block));
+	g->notes = g_ptr_array_new();
+	return (g);
+}
+
+static void
+add_block(struct graft *g, const char *path, const char *seam, GArray *lines)
+{
+	struct block b = { path, seam, lines };
+
+	g_array_append_val(g->blocks, b);
+}
+
+static struct block *
+find_new_file(const struct graft *g, const char *path)
+{
+	for (unsigned i = 0; i < g->blocks->len; i++)
+		if (BLOCK(g, i)->seam == NULL &&
+		    strcmp(BLOCK(g, i)->path, path) == 0)
+			return (BLOCK(g, i));
+	return (NULL);
+}
+
+/* Put the hunk's name ahead of the reason that *err holds. */
+static bool
+refuse(const struct file_diff *file, const struct hunk *h, bool advise,
+    GError **err)
+{
+	g_autoptr(GError) reason = g_steal_pointer(err);
+
+	return (bad_input(err, "%s:%u: cannot place hunk '%.60s' of %s: %s.%s",
+	    h->header.file, h->header.number, h->header.text, file->path,
+	    reason->message, advise ? "\n" ADVICE : ""));
+}
+
+/* Every change is found first, since its context is the file as it was. */
+static bool
+edit_file(GArray *lines, const struct file_diff *file, GError **err)
+{
+	g_autoptr(GArray) edits = g_array_new(FALSE, TRUE, sizeof(struct edit));
+	g_autoptr(GPtrArray) changes = g_ptr_array_new();
+	unsigned reached = 0;
+	struct edit e;
+
+	for (unsigned i = 0; i < file->hunks->len; i++) {
+		for (unsigned j = 0; j < HUNK(file, i)->changes->len; j++) {
+			e = (struct edit){ 0 };
+			edit_find(&e, lines, CHANGE(HUNK(file, i), j), true);
+			if (e.evidence == 0 || e.start < reached) {
+				(void)bad_input(
+				    err, "its old lines are not in that file");
+				return (
+				    refuse(file, HUNK(file, i), false, err));
+			}
+			reached = e.start + e.length;
+			g_array_append_val(edits, e);
+			g_ptr_array_add(changes, CHANGE(HUNK(file, i), j));
+		}
+	}
+	for (unsigned i = edits->len; i-- > 0;)
+		edit_apply(
+		    &g_array_index(edits, struct edit, i), changes->pdata[i]);
+	return (true);
+}
+
+struct pending_edit {
+	struct edit edit;
+	const struct change *change;
+};
+
+/* The first `earlier' blocks are from earlier patches of a series. */
+static bool
+graft_change(struct graft *g, unsigned earlier, const char *path,
+    const struct hunk *h, struct change *c, GArray *pending, GError **err)
+{
+	struct pending_edit p = { .change = c };
+	const char *seam;
+
+	for (unsigned i = 0; i < earlier; i++)
+		if (strcmp(BLOCK(g, i)->path, path) == 0)
+			edit_find(&p.edit, BLOCK(g, i)->lines, c, false);
+	if (p.edit.is_tied)
+		return (bad_input(err,
+		    "it fits several places in what an earlier patch added"));
+	if (p.edit.evidence > 0) {
+		g_array_append_val(pending, p);
+		return (true);
+	}
+	if (!place_change(path, h->heading, c, &seam, err))
+		return (false);
+	if (seam != NULL)
+		add_block(g, path, seam, c->added);
+	return (true);
+}
+
+static bool
+graft_hunks(struct graft *g, const struct file_diff *file, GError **err)
+{
+	g_autoptr(GArray)
+	    pending = g_array_new(FALSE, FALSE, sizeof(struct pending_edit));
+	unsigned earlier = g->blocks->len;
+	const struct pending_edit *p;
+	const struct hunk *h;
+
+	for (unsigned i = 0; i < file->hunks->len; i++) {
+		h = HUNK(file, i);
+		for (unsigned j = 0; j < h->changes->len; j++)
+			if (!graft_change(g, earlier, file->path, h,
+				CHANGE(h, j), pending, err))
+				return (refuse(file, h, true, err));
+	}
+	for (unsigned i = pending->len; i-- > 0;) {
+		p = &g_array_index(pending, struct pending_edit, i);
+		if (p->edit.start + p->edit.length > p->edit.lines->len)
+			return (bad_input(err, "%s:%u: hunks of %s overlap",
+			    file->header.file, file->header.number,
+			    file->path));
+		edit_apply(&p->edit, p->change);
+	}
+	return (true);
+}
+
+static bool
+is_c(const char *path)
+{
+	return (g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h") ||
+	    g_str_has_suffix(path, ".S"));
+}
+
+/* Only such a path is ever joined to our scratch folder. */
+static bool
+may_be_created(const char *path)
+{
+	return (g_regex_match_simple(
+	    "^sys/(dev/hwpmc/\\w[\\w-]*\\.[ch]|(\\w+/)+\\w[\\w-]*\\.h)$", path,
+	    G_REGEX_RAW, 0));
+}
+
+static bool
+in_standin(const char *path, bool needs_seams)
+{
+	g_autofree char *full = g_strconcat(STANDIN_FOLDER, path, NULL);
+	const char *text = builtin_text(full);
+
+	return (text != NULL &&
+	    (!needs_seams || strstr(text, "SEAM " SEAM_BODY) != NULL));
+}
+
+static bool
+refuse_file(const struct file_diff *file, const char *what, GError **err)
+{
+	if (file->hunks->len == 0)
+		return (bad_input(err, "%s:%u: %s is %s.\n" ADVICE,
+		    file->header.file, file->header.number, file->path, what));
+	(void)bad_input(err, "that file is %s", what);
+	return (refuse(file, HUNK(file, 0), true, err));
+}
+
+/* A diff made inside sys/ or sys/dev/hwpmc/ names its files from there. */
+static void
+complete_path(struct file_diff *file)
+{
+	g_autofree char *base = g_path_get_basename(file->path);
+	char *full = NULL;
+
+	if (g_str_has_prefix(base, "hwpmc_") && is_c(base) &&
+	    (strcmp(base, file->path) == 0 ||
+		strstr(file->path, "hwpmc/hwpmc_") != NULL))
+		full = g_strconcat("sys/dev/hwpmc/", base, NULL);
+	else if (g_pattern_match_simple("sys/pmc*.h", file->path))
+		full = g_strconcat("sys/", file->path, NULL);
+	if (full != NULL) {
+		g_free(file->path);
+		file->path = full;
+	}
+}
+
+static bool
+graft_file(struct graft *g, struct file_diff *file, GError **err)
+{
+	struct block *known;
+
+	complete_path(file);
+	if (!g_str_has_prefix(file->path, "sys/") || !is_c(file->path)) {
+		g_ptr_array_add(g->notes,
+		    g_strdup_printf(
+			"%s is not kernel code, and is not compiled",
+			file->path));
+		return (true);
+	}
+	if (file->unusable != NULL)
+		return (refuse_file(file, file->unusable, err));
+	known = find_new_file(g, file->path);
+	if (file->is_new && (known != NULL || in_standin(file->path, false)))
+		return (refuse_file(file, "new, but exists already", err));
+	if (file->is_new && may_be_created(file->path)) {
+		add_block(g, file->path, NULL, lines_new());
+		known = find_new_file(g, file->path);
+	}
+	if (known != NULL)
+		return (edit_file(known->lines, file, err));
+	if (!in_standin(file->path, true))
+		return (refuse_file(file, "outside the stand-in", err));
+	return (graft_hunks(g, file, err));
+}
+
+static bool
+graft_files(struct graft *g, const GArray *files, GError **err)
+{
+	for (unsigned i = 0; i < files->len; i++)
+		if (!g_str_has_prefix(
+			FILE_DIFF(files, i)->path, SAMPLER_FOLDER) &&
+		    !graft_file(g, FILE_DIFF(files, i), err))
+			return (false);
+	return (true);
+}
+
+static GArray *
+edited_builtin(const struct builtin_file *f, const GArray *edits, GError **err)
+{
+	GArray *lines = lines_split(f->text, f->path);
+
+	for (unsigned i = 0; edits != NULL && i < edits->len; i++)
+		if (strcmp(FILE_DIFF(edits, i)->path, f->path) == 0 &&
+		    !edit_file(lines, FILE_DIFF(edits, i), err))
+			return (NULL);
+	return (lines);
+}
+
+/* Our own sampler, with any changes that `edits' makes to its files. */
+bool
+graft_builtin(struct graft *g, const GArray *edits, GError **err)
+{
+	GArray *hooks = NULL, *lines;
+
+	g->uses_builtin = true;
+	for (const struct builtin_file *f = builtin_files; f->path; f++) {
+		if (!g_str_has_prefix(f->path, SAMPLER_FOLDER))
+			continue;
+		if ((lines = edited_builtin(f, edits, err)) == NULL)
+			return (false);
+		if (is_c(f->path))
+			add_block(
+			    g, f->path + strlen(SAMPLER_FOLDER), NULL, lines);
+		else if (strcmp(f->path, HOOKS) == 0 &&
+		    (hooks = diff_parse(lines, err)) == NULL)
+			return (false);
+	}
+	if (!graft_files(g, hooks, err))
+		return (false);
+	g_ptr_array_set_size(g->notes, 0); /* Our makefile line is no news. */
+	return (true);
+}
+
+bool
+graft_diff(struct graft *g, const char *text, const char *name, GError **err)
+{
+	g_autoptr(GArray) lines = lines_split(text, name);
+	const struct file_diff *file;
+	bool edits_builtin = false;
+	GArray *files;
+
+	if ((files = diff_parse(lines, err)) == NULL)
+		return (false);
+	if (files->len == 0)
+		return (bad_input(err,
+		    "%s: neither a unified diff nor a kernel module", name));
+	for (unsigned i = 0; i < files->len; i++) {
+		file = FILE_DIFF(files, i);
+		if (!g_str_has_prefix(file->path, SAMPLER_FOLDER))
+			continue;
+		if (builtin_text(file->path) == NULL || file->unusable != NULL)
+			return (bad_input(err,
+			    "%s:%u: %s is no file of the built-in sampler "
+			    "that a diff can edit",
+			    name, file->header.number, file->path));
+		edits_builtin = true;
+	}
+	return ((!edits_builtin || graft_builtin(g, files, err)) &&
+	    graft_files(g, files, err));
+}

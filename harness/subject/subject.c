@@ -1,0 +1,130 @@
+#include "harness/subject/subject.h"
+
+#include <elf.h>
+
+#include "harness/util/file.h"
+
+#define MAX_FILE (256 * MIB)
+#define MAX_DIFF (16 * MIB)
+
+/* Helpers for 128-bit and floating-point arithmetic, such as __udivti3. */
+static bool
+is_compiler_helper(const char *name)
+{
+	return (g_regex_match_simple(
+	    "^__[a-z]+(ti|[sdtx]f)[a-z]*[234]?$", name, G_REGEX_RAW, 0));
+}
+
+/* The kernel's linker would refuse the module, used or not. */
+static bool
+check_links(const struct subject *s, GError **err)
+{
+	const struct reference *ref;
+	g_autofree char *place = NULL;
+
+	for (unsigned i = 0; i < s->module->missing->len; i++) {
+		if (!is_compiler_helper(s->module->missing->pdata[i]))
+			continue;
+		for (unsigned j = 0; j < s->module->references->len; j++) {
+			ref = &g_array_index(
+			    s->module->references, struct reference, j);
+			if (strcmp(ref->name, s->module->missing->pdata[i]) !=
+			    0)
+				continue;
+			place = subject_locate(
+			    s, &(struct trail){ { (uint32_t)ref->address } });
+			return (bad_input(err,
+			    "%s: this calls %s, a compiler helper for 128-bit "
+			    "division or floating point that FreeBSD's kernel "
+			    "does not have, so the module would not load",
+			    place, ref->name));
+		}
+	}
+	return (true);
+}
+
+static struct subject *
+link_module(struct subject proto, const GString *image, resolve_fn *resolve,
+    GError **err)
+{
+	g_autofree struct subject *s = g_memdup2(&proto, sizeof(proto));
+	const char *name = s->path != NULL ? s->path : "the built-in subject";
+
+	if ((s->module = module_load(image, name, resolve, err)) == NULL)
+		return (NULL);
+	if (module_symbol(s->module, "pmc_process_interrupt") == 0) {
+		(void)bad_input(err,
+		    "%s: not hwpmc: it does not define pmc_process_interrupt",
+		    name);
+		return (NULL);
+	}
+	s->debug = debug_open(s->module, s->module_path, name, err);
+	if (s->debug == NULL)
+		return (NULL);
+	s->md = module_symbol(s->module, "md");
+	s->sample_start = module_symbol(s->module, "pmc_sample_start");
+	s->sample_stop = module_symbol(s->module, "pmc_sample_stop");
+	if (s->sample_start == 0 || s->sample_stop == 0)
+		s->sample_start = s->sample_stop = 0;
+	if (!abi_read(&s->abi, s->debug, s->sample_start != 0, err)) {
+		g_prefix_error(err, "%s: ", name);
+		return (NULL);
+	}
+	s->code = sites_scan(s->module);
+	s->moved = g_array_new(FALSE, FALSE, sizeof(struct moved));
+	return (check_links(s, err) ? g_steal_pointer(&s) : NULL);
+}
+
+struct subject *
+subject_from_graft(enum subject_kind kind, const char *path,
+    const struct graft *g, enum build build, resolve_fn *resolve, GError **err)
+{
+	struct subject s = { kind, path, .graft = g };
+	g_autoptr(GString) image = NULL;
+
+	s.module_path = compile_graft(
+	    g, build, path != NULL ? path : "the built-in subject", err);
+	if (s.module_path == NULL ||
+	    (image = file_read(s.module_path, MAX_FILE, err)) == NULL)
+		return (NULL);
+	return (link_module(s, image, resolve, err));
+}
+
+/* A module or a diff, told apart by content; with no path, our own sampler. */
+struct subject *
+subject_open(
+    const char *path, enum build build, resolve_fn *resolve, GError **err)
+{
+	g_autoptr(GString) data = NULL;
+	struct graft *g = graft_new();
+
+	if (path == NULL)
+		return (graft_builtin(g, NULL, err) ?
+			subject_from_graft(
+			    SUBJECT_BUILTIN, NULL, g, build, resolve, err) :
+			NULL);
+	if ((data = file_read(path, MAX_FILE, err)) == NULL)
+		return (NULL);
+	if (g_str_has_prefix(data->str, ELFMAG))
+		return (link_module(
+		    (struct subject){ SUBJECT_MODULE, path, g_strdup(path) },
+		    data, resolve, err));
+	if (data->len > MAX_DIFF) {
+		(void)bad_input(err, "%s: a diff may be %zu MiB at most", path,
+		    MAX_DIFF / MIB);
+		return (NULL);
+	}
+	if (!file_check_text(data, path, err) ||
+	    !graft_diff(g, data->str, path, err))
+		return (NULL);
+	return (subject_from_graft(SUBJECT_DIFF, path, g, build, resolve, err));
+}
+
+char *
+subject_title(const struct subject *s)
+{
+	if (s->kind == SUBJECT_MODULE)
+		return (g_strdup_printf("%s, a built module", s->path));
+	return (g_strdup_printf("%s, on pmcsim's stand-in for hwpmc",
+	    s->path != NULL ? s->path : "the built-in sampler"));
+}

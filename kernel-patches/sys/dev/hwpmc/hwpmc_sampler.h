@@ -1,0 +1,28 @@
+/*
+ * SPDX-License-Identifier: BSD-2-Clause
+ *
+ * What the rest of hwpmc knows of the in-kernel sampler.
+ */
+
+#ifndef _DEV_HWPMC_SAMPLER_H_
+#define _DEV_HWPMC_SAMPLER_H_
+
+/* A rescaled reload stays within this factor of the requested one. */
+#define PMC_SAMPLER_RANGE 4
+
+extern struct pmc_owner pmc_sampler_owner;
+
+static inline bool
+pmc_sampler_owns(const struct pmc *pm)
+{
+	return (pm->pm_owner == &pmc_sampler_owner);
+}
+
+/* Each is called on the PMC's own CPU, and is safe in an NMI. */
+void pmc_sampler_clock_init(uint64_t reload, uint64_t floor);
+void pmc_sampler_clock_restart(void);
+void pmc_sampler_clock_measure(void);
+uint16_t pmc_sampler_clock_mhz(void);
+uint64_t pmc_sampler_clock_reload(void);
+
+#endif /* !_DEV_HWPMC_SAMPLER_H_ */
