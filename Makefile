@@ -5,7 +5,8 @@
 
 B ?= build
 PYTHON ?= /usr/bin/python3
-CFLAGS ?= -O2 -g -flto=auto
+# Vector loads of fields that were just stored one by one stall the hot path.
+CFLAGS ?= -O3 -g -flto=auto -fno-tree-vectorize --param max-inline-insns-auto=80
 
 PACKAGES = glib-2.0 libdw libelf yaml-0.1 jansson
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \

@@ -70,14 +70,14 @@ struct sim_script {
 
 /* A counter's configuration, decoded from either vendor's registers. */
 struct sim_select {
-	enum sim_event event;
-	bool enabled;
-	bool os;
-	bool usr;
-	bool interrupt;
-	bool edge;
-	bool invert;
-	uint8_t mask;
+	enum sim_event event : 8;
+	unsigned mask : 8;
+	bool enabled : 1;
+	bool os : 1;
+	bool usr : 1;
+	bool interrupt : 1;
+	bool edge : 1;
+	bool invert : 1;
 };
 
 struct sim_counter {

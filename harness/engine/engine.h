@@ -16,7 +16,7 @@ struct fiber {
 
 /* The registers at a privileged instruction, as thunk.S stacks them. */
 struct site_registers {
-	uint64_t r11, r10, r9, r8, rdi, rsi, rbx, rdx, rcx, rax, flags, rbp, pc;
+	uint64_t r11, r10, r9, r8, rdi, rsi, rbx, rdx, rcx, flags, rax, rbp, pc;
 };
 
 /* fiber.c; NULL stands for the worker's own stack. */

@@ -16,7 +16,7 @@ struct transfer {
 	void *data;
 };
 
-struct transfer jump_fcontext(void *to, void *data);
+struct transfer fiber_jump(void *to, void *data); /* see thunk.S */
 void *make_fcontext(void *top, size_t size, void (*entry)(struct transfer));
 
 static struct fiber worker;
@@ -60,5 +60,5 @@ fiber_switch(struct fiber *from, struct fiber *to)
 {
 	from = from != NULL ? from : &worker;
 	from->frame = __builtin_frame_address(0);
-	arrive(jump_fcontext((to != NULL ? to : &worker)->context, from));
+	arrive(fiber_jump((to != NULL ? to : &worker)->context, from));
 }

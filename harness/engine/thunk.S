@@ -9,7 +9,9 @@
 	.balign	64
 	pushq	%rbp
 	movq	%rsp, %rbp
-	pushfq
+	pushq	%rax
+	lahf			/* POPF is slow, and only these flags change. */
+	seto	%al
 	pushq	%rax
 	pushq	%rcx
 	pushq	%rdx
@@ -47,8 +49,20 @@ site:
 	popq	%rdx
 	popq	%rcx
 	popq	%rax
-	popfq
+	addb	$127, %al	/* Overflows if OF was set. */
+	sahf
+	popq	%rax
 	popq	%rbp
 	ret
+
+/*
+ * jump_fcontext() leaves by an indirect jump.  Reached by a call, it would put
+ * the processor's return predictions out of step for each frame above it.
+ */
+	.globl	fiber_jump
+fiber_jump:
+	pushq	$1f
+	jmp	jump_fcontext
+1:	ret
 
 	.section .note.GNU-stack, "", @progbits

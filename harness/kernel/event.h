@@ -65,7 +65,7 @@ struct interrupted {
 
 struct nmi {
 	struct interrupted thread;
-	struct sim_truth truth;
+	const struct sim_cpu *cpu;
 };
 
 struct sample {
@@ -163,7 +163,8 @@ struct event {
 	const void *detail; /* valid only while the event is observed */
 };
 
-/* harness/rules/rules.c */
+/* From harness/rules/.  An event is written straight into its CPU's history. */
+struct event *history_next(int cpu);
 void rules_observe(const struct event *ev);
 
 #endif

@@ -5,10 +5,9 @@
  */
 #include "harness/kernel/kernel.h"
 
-#define FUNCTION_SIZE 16
 #define FUNCTIONS 2048
 #define LEAVES 251
-#define TEXT_SIZE ((size_t)(FUNCTIONS + LEAVES + 1) * FUNCTION_SIZE)
+#define TEXT_SIZE ((size_t)(FUNCTIONS + LEAVES + 1) * FRAME_SPACING)
 #define KERNEL_CS 0x20
 #define USER_CS 0x43
 
@@ -40,14 +39,14 @@ static uintptr_t
 text_at(bool user, uint32_t function)
 {
 	return (ZONE_BASE(user ? ZONE_USER : ZONE_KERNEL) +
-	    (uintptr_t)function * FUNCTION_SIZE);
+	    (uintptr_t)function * FRAME_SPACING);
 }
 
 /* Depth 0 is where a user thread makes its system calls. */
 uintptr_t
 frame_pc(bool user, uint32_t tid, uint32_t depth)
 {
-	return (text_at(user, (tid * MAX_FRAMES + depth) % FUNCTIONS));
+	return (text_at(user, tid % (FUNCTIONS / 2) + depth));
 }
 
 /* Returns a trap frame that leads to the chain. */

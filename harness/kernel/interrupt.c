@@ -75,7 +75,7 @@ nmi(struct kcpu *c, unsigned causes)
 	void *tf;
 
 	tf = frames_interrupt(td, &found.thread);
-	sim_get_truth(&c->sim, &found.truth);
+	found.cpu = &c->sim;
 	emit(EV_NMI, causes, 0, &found);
 	td->interrupts++;
 	for (int i = 0; i < nhandlers && !claimed; i++)

@@ -13,6 +13,7 @@
 
 #define MAX_HELD_LOCKS 16
 #define MAX_FRAMES 200
+#define FRAME_SPACING 16 /* between the addresses in a call chain */
 
 struct kernel_config {
 	uint32_t hz;
@@ -268,8 +269,11 @@ static inline void
 emit_on(const struct sim_cpu *cpu, enum event_kind kind, uint32_t pc,
     uint64_t a, uint64_t b, const void *detail)
 {
-	rules_observe(&(struct event){ kind, (uint16_t)cpu->id, pc, cpu->now_ps,
-	    a, b, kern.td->call, detail });
+	struct event *ev = history_next(cpu->id);
+
+	*ev = (struct event){ kind, (uint16_t)cpu->id, pc, cpu->now_ps, a, b,
+		kern.td->call, detail };
+	rules_observe(ev);
 }
 
 static inline void

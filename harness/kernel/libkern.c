@@ -10,8 +10,8 @@ static const uint64_t stack_guard = 0x5AFE5AFE5AFE5A00;
 EXPORT(__stack_chk_guard, stack_guard);
 
 /* The kernel's %b and %D take other arguments than ours would. */
-static void
-format_message(char *text, size_t size, const char *format, va_list ap)
+static G_GNUC_PRINTF(3, 0) void format_message(
+    char *text, size_t size, const char *format, va_list ap)
 {
 	if (g_regex_match_simple(
 		"%[-#0-9.*jhlz]*[bDnry]", format, G_REGEX_RAW, 0))

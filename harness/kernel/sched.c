@@ -32,15 +32,13 @@ static RUN_STATE size_t leaves;
 static void
 enqueue(struct kcpu *c, uint64_t wake_ps)
 {
-	struct entry best = { wake_ps, c };
+	struct entry *q = queue;
+	size_t i = leaves + c->id;
 
-	for (size_t i = leaves + c->id; i > 0; i /= 2) {
-		queue[i] = best;
-		/* A sibling on the left wins a tie. */
-		if (i > 1 && queue[i ^ 1].wake_ps <= best.wake_ps &&
-		    (queue[i ^ 1].wake_ps < best.wake_ps || i % 2 == 1))
-			best = queue[i ^ 1];
-	}
+	/* The left of two siblings wins a tie. */
+	for (q[i] = (struct entry){ wake_ps, c }; i > 1; i /= 2)
+		q[i / 2] =
+		    q[(i & ~1UL) + (q[i | 1].wake_ps < q[i & ~1UL].wake_ps)];
 }
 
 static void

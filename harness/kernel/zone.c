@@ -13,7 +13,7 @@ static RUN_STATE size_t used[NZONES];
 void
 zones_map(void)
 {
-	if (mmap((void *)ZONE_BASE(0), NZONES * ZONE_SIZE,
+	if (mmap((void *)ZONE_BASE(0), NZONES * ZONE_STRIDE,
 		PROT_READ | PROT_WRITE,
 		MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
 		    MAP_FIXED_NOREPLACE,

@@ -24,7 +24,10 @@ enum zone {
 };
 
 #define ZONE_SIZE ((size_t)1 << 35)
-#define ZONE_BASE(zone) (((uintptr_t)1 << 45) + (zone)*ZONE_SIZE)
+
+/* An odd gap keeps the zones' first pages out of the same TLB sets. */
+#define ZONE_STRIDE (ZONE_SIZE + (size_t)37 * 4096)
+#define ZONE_BASE(zone) (((uintptr_t)1 << 45) + (zone)*ZONE_STRIDE)
 
 static inline bool
 zone_has(enum zone zone, uintptr_t address)

@@ -2,21 +2,24 @@
 #include "harness/report/samples.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 #include "harness/engine/engine.h"
 #include "harness/engine/worker.h"
 #include "harness/kernel/freebsd.h"
 #include "harness/rules/ledger.h"
 
-#define HEADER                                                                 \
-	"time_ns,cpu,freq_mhz,freq_valid,true_mhz,reload,next_reload,busy_ns," \
-	"tid,user\n"
+#define HEADER                                                              \
+	"time_ns,cpu,freq_mhz,freq_valid,true_mhz,reload,next_reload,busy_" \
+	"ns\n"
 #define MAX_ROW 256
 #define MAX_DIGITS 20
+#define GROUP 10000
 
 static char buffer[65536 + MAX_ROW];
 static char *end;
 static int out_fd;
+static char digits[4 * GROUP + 4]; /* 0000, 0001 and so on */
 
 void
 samples_finish(void)
@@ -26,23 +29,21 @@ samples_finish(void)
 	end = buffer;
 }
 
-static char *
+/* Four digits at a time, each stored whole; the first group sheds its zeros. */
+static inline char *
 put_number(char *at, uint64_t value, char after)
 {
-	char digits[2 * MAX_DIGITS], *first = digits + MAX_DIGITS;
-	size_t length;
+	uint32_t groups[MAX_DIGITS / 4];
+	int n = 0, zeros;
 
-	for (; value >= 100; value /= 100) {
-		*--first = (char)('0' + value % 100 % 10);
-		*--first = (char)('0' + value % 100 / 10);
-	}
-	*--first = (char)('0' + value % 10);
-	if (value >= 10)
-		*--first = (char)('0' + value / 10);
-	length = (size_t)(digits + MAX_DIGITS - first);
-	memcpy(at, first, MAX_DIGITS);
-	at[length] = after;
-	return (at + length + 1);
+	for (; value >= GROUP; value /= GROUP)
+		groups[n++] = value % GROUP;
+	zeros = (value < 10) + (value < 100) + (value < 1000);
+	memcpy(at, &digits[4 * value + zeros], 4);
+	for (at += 4 - zeros; n > 0; at += 4)
+		memcpy(at, &digits[(size_t)4 * groups[--n]], 4);
+	*at = after;
+	return (at + 1);
 }
 
 /* With three decimals, unless it is whole. */
@@ -78,9 +79,7 @@ on_delivered(const struct event *ev)
 	at = put_mhz(at, interval_mhz(&d->interval));
 	at = put_number(at, d->interval.reload, ',');
 	at = put_number(at, d->programmed, ',');
-	at = put_number(at, d->interval.busy_ps / PS_PER_NS, ',');
-	at = put_number(at, s->tid, ',');
-	end = put_number(at, (s->flags & PMC_SAMPLE_F_USERMODE) != 0, '\n');
+	end = put_number(at, d->interval.busy_ps / PS_PER_NS, '\n');
 	if (end >= buffer + sizeof(buffer) - MAX_ROW)
 		samples_finish();
 }
@@ -90,6 +89,8 @@ samples_begin(int fd)
 {
 	static const struct rule writer = { .on[EV_DELIVERED] = on_delivered };
 
+	for (size_t i = 0; i < GROUP; i++)
+		snprintf(&digits[4 * i], 5, "%04zu", i);
 	out_fd = fd;
 	end = g_stpcpy(buffer, HEADER);
 	return (&writer);

@@ -2,6 +2,7 @@
 #include "harness/rules/ledger.h"
 
 #define LARGEST_MHZ 65535.0
+#define ROUND_OFF 1e-9 /* of our own floating point */
 
 /*
  * One unit of rounding.  Truncation can lose a whole MHz and rounding up can
@@ -11,11 +12,12 @@ static bool
 is_near(unsigned got, double true_mhz, const struct interval *iv)
 {
 	uint32_t tsc_khz = facts.profile->tsc_khz;
-	double slack = true_mhz *
-	    (interval_ratio_error(iv) + (double)(tsc_khz % 1000) / tsc_khz);
+	double slack = true_mhz * interval_ratio_error(iv) + ROUND_OFF;
 
+	if (tsc_khz % 1000 != 0)
+		slack += true_mhz * (tsc_khz % 1000) / tsc_khz;
 	return (got >= MIN(true_mhz - 1 - slack, LARGEST_MHZ) &&
-	    got < true_mhz + 1 + slack);
+	    got < true_mhz + 1 + slack - 2 * ROUND_OFF);
 }
 
 static bool
@@ -51,7 +53,7 @@ wrong(const struct event *ev, const struct trail *trail, unsigned got,
 		    "rose by %" PRIu64 " and MPERF by %" PRIu64 "; TSC %g MHz)",
 		    interval_mhz(iv), got,
 		    format_duration((double)iv->busy_ps).s, iv->aperf,
-		    iv->mperf, facts.profile->tsc_khz / 1000.0);
+		    iv->mperf, facts.tsc_mhz);
 	else
 		finding_at(&rule_freq_value, kind_of(iv), ev, trail,
 		    "expected %.6g MHz or no valid flag, got %u MHz flagged "

@@ -17,10 +17,10 @@ history_begin(void)
 	counts = zone_alloc(ZONE_STATE, facts.ncpus * sizeof(*counts));
 }
 
-void
-history_add(const struct event *ev)
+struct event *
+history_next(int cpu)
 {
-	rings[ev->cpu][counts[ev->cpu]++ % KEPT] = *ev;
+	return (&rings[cpu][counts[cpu]++ % KEPT]);
 }
 
 static const char *

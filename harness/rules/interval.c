@@ -14,20 +14,16 @@ interval_measure(struct interval *iv, const struct sim_truth *from,
 	iv->is_steady = to->khz_changes == from->khz_changes;
 	iv->was_upset = to->perf_upsets != from->perf_upsets;
 	iv->stepped_back = to->aperf < from->aperf || to->mperf < from->mperf;
+	iv->ratio = 0;
+	if (facts.has_aperf && !iv->stepped_back && iv->mperf != 0)
+		iv->ratio = (double)iv->aperf / (double)iv->mperf;
 }
 
 /* Whether APERF and MPERF give a driver something to go by. */
 bool
 interval_has_ratio(const struct interval *iv)
 {
-	return (facts.has_aperf && !iv->stepped_back && iv->aperf != 0 &&
-	    iv->mperf != 0);
-}
-
-double
-interval_ratio(const struct interval *iv)
-{
-	return ((double)iv->aperf / (double)iv->mperf);
+	return (iv->ratio > 0);
 }
 
 /*
@@ -64,7 +60,7 @@ interval_mhz(const struct interval *iv)
 {
 	if (!interval_has_ratio(iv))
 		return (interval_real_mhz(iv));
-	return (facts.profile->tsc_khz * interval_ratio(iv) / 1000);
+	return (facts.tsc_mhz * iv->ratio);
 }
 
 uint64_t

@@ -10,8 +10,8 @@ struct account {
 	enum sim_event counts;
 	unsigned width;
 
-	struct sim_truth opened; /* the start of the present interval */
-	struct sim_truth last_pmi;
+	struct sim_truth opened;   /* the start of the present interval */
+	struct sim_truth last_pmi; /* before a stall */
 	struct interval open; /* its reload, origin, slack and delay so far */
 	struct interval previous;
 	bool has_previous;
@@ -27,7 +27,8 @@ struct account {
 	const struct call *reader;
 
 	/* The NMI in progress. */
-	struct nmi nmi;
+	struct interrupted thread;
+	struct sim_truth entry;
 	uint64_t nmi_ps;
 	bool is_ours;
 	uint64_t programmed;
@@ -114,6 +115,7 @@ on_enable(const struct event *ev)
 		.origin = is_first ? AFTER_START : AFTER_STALL,
 	};
 	a->enabled_ps = ev->time_ps;
+	a->last_pmi = a->opened;
 	a->reader = NULL;
 	a->has_previous = a->is_stalled = a->has_overflowed = false;
 	sim_get_truth(cpu, &a->opened);
@@ -151,13 +153,15 @@ on_logged(const struct event *ev)
 static void
 on_nmi(const struct event *ev)
 {
+	const struct nmi *nmi = ev->detail;
 	struct account *a = &accounts[ev->cpu];
 
-	a->nmi = *(const struct nmi *)ev->detail;
+	sim_get_truth(nmi->cpu, &a->entry);
 	a->nmi_ps = ev->time_ps;
 	a->is_ours = a->has_overflowed;
 	a->programmed = 0;
 	a->read_at = 0;
+	a->thread = nmi->thread;
 }
 
 /* A handler also serves an overflow that came after its NMI did. */
@@ -174,42 +178,61 @@ on_load(const struct event *ev)
 }
 
 static void
-owe(const struct event *ev, const struct account *a, const struct interval *iv)
+owe(const struct event *ev, const struct account *a)
 {
 	struct debt *d = debt_add(ev);
 	struct interval whole;
 
-	*d = (struct debt){
-		.session = a->session,
-		.interval = *iv,
-		.thread = a->nmi.thread,
-		.time_ps = a->nmi_ps,
-		.halted_ps = a->nmi.truth.halted_ps,
-		.first_tsc = a->is_ours ?
-		    MIN(a->overflow_tsc, a->nmi.truth.tsc) :
-		    a->nmi.truth.tsc,
-		.last_tsc = sim_rdtsc(ev->detail),
-		.programmed = a->programmed,
-		.read_at = a->read_at,
-		.counter = (uint8_t)a->counter,
-		.is_optional = a->session->may_have_ended || !a->is_ours,
-		.is_baseless = !a->is_ours,
-	};
-	if (iv->origin == AFTER_STALL) {
-		interval_measure(&whole, &a->last_pmi, &a->nmi.truth);
+	d->session = a->session;
+	d->interval = a->open;
+	d->thread = a->thread;
+	d->time_ps = a->nmi_ps;
+	d->halted_ps = a->entry.halted_ps;
+	d->first_tsc = MIN(
+	    a->is_ours ? a->overflow_tsc : UINT64_MAX, a->entry.tsc);
+	d->last_tsc = sim_rdtsc(ev->detail);
+	d->programmed = a->programmed;
+	d->read_at = a->read_at;
+	d->counter = (uint8_t)a->counter;
+	d->is_optional = a->session->may_have_ended || !a->is_ours;
+	d->is_baseless = !a->is_ours;
+	d->is_paid = false;
+	if (a->open.origin == AFTER_STALL) {
+		interval_measure(&whole, &a->last_pmi, &a->entry);
 		d->since_pmi_mhz = interval_mhz(&whole);
 	}
-	a->session->owed[place_of(&d->thread)] += !d->is_optional;
+	a->session->owed[place_of(&a->thread)] += !d->is_optional;
+}
+
+static void
+close_interval(const struct event *ev, struct account *a, uint64_t handler_ps)
+{
+	const struct sim_cpu *cpu = ev->detail;
+	struct pmi pmi = pmi_of(a, &a->open);
+
+	interval_measure(&a->open, &a->opened, &a->entry);
+	a->open.slack_ps += handler_ps;
+	a->open.delay_ps += facts.profile->skid_ps;
+	a->open.was_upset |= cpu->perf_upsets != a->entry.perf_upsets;
+	pmi.programmed = a->programmed;
+	if (a->read_at != 0)
+		pmi.trail = (struct trail){ { a->read_at } };
+	if (a->is_ours)
+		rules_derive(ev, EV_PMI, &pmi);
+
+	/* Only a full ring excuses the sample of a counter that is left off. */
+	a->is_stalled = (sim_counters_enabled(cpu) & BIT(a->counter)) == 0;
+	a->stalled_awake_ps = cpu->now_ps - cpu->halted_ps;
+	if (!a->is_stalled ||
+	    debts_open(ev->cpu) + a->foreign < facts.ring_size)
+		owe(ev, a);
 }
 
 static void
 on_iret(const struct event *ev)
 {
 	struct account *a = &accounts[ev->cpu];
-	const struct sim_cpu *cpu = ev->detail;
 	uint64_t handler_ps = ev->time_ps - a->nmi_ps;
-	struct interval iv = a->open;
-	struct pmi pmi;
 
 	if (!is_samplers(a, a->counter))
 		return;
@@ -217,30 +240,14 @@ on_iret(const struct event *ev)
 		a->open.delay_ps += handler_ps + facts.profile->skid_ps;
 		return;
 	}
-	interval_measure(&iv, &a->opened, &a->nmi.truth);
-	iv.slack_ps += handler_ps;
-	iv.delay_ps += facts.profile->skid_ps;
-	iv.was_upset |= cpu->perf_upsets != a->nmi.truth.perf_upsets;
-	a->is_stalled = (sim_counters_enabled(cpu) & BIT(a->counter)) == 0;
-	a->stalled_awake_ps = cpu->now_ps - cpu->halted_ps;
-	if (!a->is_stalled ||
-	    debts_open(ev->cpu) + a->foreign < facts.ring_size)
-		owe(ev, a, &iv);
-	pmi = pmi_of(a, &iv);
-	pmi.programmed = a->programmed;
-	if (a->read_at != 0)
-		pmi.trail = (struct trail){ { a->read_at } };
-	if (a->is_ours)
-		rules_derive(ev, EV_PMI, &pmi);
-
+	close_interval(ev, a, handler_ps);
 	a->has_overflowed &= a->programmed != 0;
 	a->has_previous = a->is_ours;
-	a->previous = iv;
-	a->opened = a->last_pmi = a->nmi.truth;
-	a->open = (struct interval){ .reload = a->programmed,
-		.slack_ps = handler_ps,
-		.delay_ps = handler_ps,
-		.origin = AFTER_PMI };
+	a->previous = a->open;
+	a->opened = a->entry;
+	a->open.reload = a->programmed;
+	a->open.slack_ps = a->open.delay_ps = handler_ps;
+	a->open.origin = AFTER_PMI;
 }
 
 static void

@@ -50,6 +50,7 @@ struct interval {
 	uint64_t ref_cycles;
 	uint64_t aperf; /* differences, modulo 2^64 */
 	uint64_t mperf;
+	double ratio;	 /* of the two; 0 if they show none */
 	uint64_t reload; /* what the counter was loaded with */
 	uint64_t
 	    slack_ps; /* how far the subject's readings may be from its ends */
@@ -107,7 +108,6 @@ struct delivery {
 void interval_measure(struct interval *iv, const struct sim_truth *from,
     const struct sim_truth *to);
 bool interval_has_ratio(const struct interval *iv);
-double interval_ratio(const struct interval *iv);
 double interval_ratio_error(const struct interval *iv);
 double interval_real_mhz(const struct interval *iv);
 double interval_mhz(const struct interval *iv);

@@ -22,7 +22,7 @@ needs_rescaling(const struct pmi *p)
 static bool
 fits(const struct want *w, const struct interval *iv)
 {
-	double slack = (double)iv->delay_ps * w->khz / PS_PER_MS +
+	double slack = (double)iv->delay_ps * w->khz * (1.0 / PS_PER_MS) +
 	    (double)(uint64_t)(w->high * PRECISION) + (iv->delay_ps != 0) +
 	    facts.profile->pmi_one_event_late + facts.profile->disable_events;
 
@@ -48,8 +48,7 @@ unscaled(const struct pmi *p, bool on_core_clock)
 static struct want
 rescaled(const struct pmi *p)
 {
-	double before = interval_ratio(p->previous),
-	       now = interval_ratio(p->interval);
+	double before = p->previous->ratio, now = p->interval->ratio;
 	double error = interval_ratio_error(p->previous);
 	struct want w = unscaled(p, true);
 

@@ -27,7 +27,7 @@ check_clamp(const struct event *ev, const struct pmi *p)
 	    !p->previous->is_steady || !iv->is_steady || iv->was_upset ||
 	    !interval_has_ratio(iv))
 		return;
-	ideal = (double)p->session->base * interval_ratio(iv);
+	ideal = (double)p->session->base * iv->ratio;
 	error = ideal * interval_ratio_error(iv);
 	if (ideal - error >= (double)most && p->programmed < most)
 		limit = most;
@@ -40,7 +40,7 @@ check_clamp(const struct event *ev, const struct pmi *p)
 	    limit == most ? "short-high" : "short-low", ev, &p->trail,
 	    "clamped short: at %.4g times the TSC rate expected the limit of "
 	    "%" PRIu64 ", got %" PRIu64 " (B = %" PRIu64 ")",
-	    interval_ratio(iv), limit, p->programmed, p->session->base);
+	    iv->ratio, limit, p->programmed, p->session->base);
 }
 
 static void

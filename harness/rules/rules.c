@@ -58,7 +58,6 @@ dispatch(const struct event *ev)
 void
 rules_observe(const struct event *ev)
 {
-	history_add(ev);
 	kern.is_observing = true;
 	dispatch(ev);
 	kern.is_observing = false;
@@ -67,11 +66,8 @@ rules_observe(const struct event *ev)
 void
 rules_derive(const struct event *from, enum event_kind kind, const void *detail)
 {
-	struct event ev = *from;
-
-	ev.kind = kind;
-	ev.detail = detail;
-	dispatch(&ev);
+	dispatch(&(struct event){ kind, from->cpu, from->pc, from->time_ps,
+	    from->a, from->b, from->call, detail });
 }
 
 /* Returns NULL if the run has it already, or has no room for more. */

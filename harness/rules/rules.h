@@ -39,6 +39,7 @@ struct outcome {
 struct facts {
 	const struct sim_profile *profile;
 	int ncpus;
+	double tsc_mhz;
 	uint64_t tick_ps;
 	uint32_t ring_size;
 	uint32_t chain_depth;
@@ -88,7 +89,6 @@ struct text counter_name(uint64_t index);
 
 /* history.c */
 void history_begin(void);
-void history_add(const struct event *ev);
 void history_format(int cpu, char *text, size_t size);
 bool event_describe(const struct event *ev, char *text, size_t size);
 

@@ -48,6 +48,8 @@ check_frames(
 {
 	uint32_t depth = facts.chain_depth, own = MIN(t->frames, depth);
 	uint32_t with_user = t->in_user_mode ? t->frames : 2U * t->frames;
+	uint32_t i = 1, known = MIN(s->nframes, MIN(with_user, depth));
+	uintptr_t first = frame_pc(t->in_user_mode, t->tid, 0);
 
 	if (!t->is_user_thread ||
 	    (s->nframes != MIN(with_user, depth) &&
@@ -56,11 +58,11 @@ check_frames(
 		expect(ev, "hs_nframes", own, s->nframes);
 	if (s->nframes > 0)
 		expect(ev, "hs_pc", t->pc, s->pcs[0]);
-	for (uint32_t i = 1; i < MIN(s->nframes, MIN(with_user, depth)); i++)
-		expect(ev, "hs_pc",
-		    i < t->frames ? frame_pc(t->in_user_mode, t->tid, i) :
-				    frame_pc(true, t->tid, i - t->frames),
+	for (; i < MIN(known, own); i++)
+		expect(ev, "hs_pc", first + (uintptr_t)i * FRAME_SPACING,
 		    s->pcs[i]);
+	for (; i < known; i++)
+		expect(ev, "hs_pc", frame_pc(true, t->tid, i - own), s->pcs[i]);
 }
 
 static void

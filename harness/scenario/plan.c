@@ -32,7 +32,7 @@ plan_parse_count(
 	uint32_t width = profile_counter_width(&plan->machine), rest = 0;
 	g_autoptr(GString) text = g_string_new(s);
 	struct text power;
-	uint64_t ps;
+	uint64_t ps = 0;
 
 	if (parse_duration(s, &ps, NULL)) {
 		*count = sim_scale(ps, plan->machine.tsc_khz, PS_PER_MS, &rest);

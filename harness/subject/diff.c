@@ -270,8 +270,8 @@ read_hunk(struct parser *p, struct file_diff *file)
 {
 	struct hunk h = { .header = LINE(p->lines, p->next++) };
 	g_autoptr(GArray) body = lines_new();
-	struct counts left, want;
-	long old_start;
+	struct counts left, want = { 0 };
+	long old_start = 0;
 
 	h.heading = scan_header(h.header.text, &old_start, &want);
 	if (h.heading == NULL || file == NULL)

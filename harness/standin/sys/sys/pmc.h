@@ -301,7 +301,7 @@ pmc_events_left(uint64_t counter, int width)
 	return (counter >> (width - 1) == 0 ? 0 : (1UL << width) - counter);
 }
 
-static inline void
+__nosanitizethread static inline void
 pmc_count_interrupt(bool claimed)
 {
 	counter_u64_add(

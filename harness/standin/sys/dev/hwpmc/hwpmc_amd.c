@@ -1,6 +1,6 @@
 /*
- * The stand-in's K8 class.  IBS and the PerfMonV2 path are left out, as they
- * are in FreeBSD 15.0.
+ * The stand-in's K8 class.  IBS's interrupt and the PerfMonV2 path are left
+ * out, as they are in FreeBSD 15.0.
  */
 #include <sys/pmckern.h>
 
@@ -140,6 +140,16 @@ amd_stop_pmc(int cpu, int ri, struct pmc *pm)
 	return (0);
 }
 
+/* The first configured core row from ri on, or -1; spared the access calls. */
+__nosanitizethread static int
+amd_next_row(const struct amd_cpu *pac, int ri)
+{
+	for (; ri < amd_core_npmcs; ri++)
+		if (pac->pc_amdpmcs[ri].phw_pmc != NULL)
+			return (ri);
+	return (-1);
+}
+
 /* A set top bit is the only sign that a counter has not overflowed. */
 static int
 amd_intr(struct trapframe *tf)
@@ -152,7 +162,7 @@ amd_intr(struct trapframe *tf)
 	pmc_value_t v;
 
 	/* SEAM amd_intr.entry */
-	for (i = 0; i < amd_core_npmcs; i++) {
+	for (i = amd_next_row(pac, 0); i >= 0; i = amd_next_row(pac, i + 1)) {
 		pm = pac->pc_amdpmcs[i].phw_pmc;
 		if (pm == NULL || PMC_IS_COUNTING_MODE(PMC_TO_MODE(pm)))
 			continue;

@@ -1,12 +1,14 @@
 /*
- * The stand-in's choice of back end, and its stack walkers.  The SOFT and TSC
- * classes only hold their rows, so that the others have FreeBSD's numbers.
+ * The stand-in's choice of back end, and its stack walkers.  The SOFT, TSC
+ * and IBS classes only hold their rows, so that the others have FreeBSD's
+ * numbers and neighbours.
  */
 #include <sys/pmckern.h>
 
 /* SEAM head */
 
 #define SOFT_NPMCS 16
+#define IBS_NPMCS 2
 
 struct frame {
 	uintptr_t caller;
@@ -14,7 +16,7 @@ struct frame {
 };
 
 /* Nothing is ever configured on these rows, so all CPUs can share them. */
-static struct pmc_hw unused_rows[SOFT_NPMCS + 1];
+static struct pmc_hw unused_rows[SOFT_NPMCS];
 
 /* SEAM body */
 
@@ -82,34 +84,45 @@ unused_get_config(int cpu, int ri, struct pmc **pmp)
 static int
 unused_pcpu_init(struct pmc_mdep *md, int cpu)
 {
-	pmc_attach_rows(
-	    cpu, md->pmd_classdep, unused_rows, nitems(unused_rows));
+	const struct pmc_classdep *pcd;
+
+	for (u_int c = 0; c < md->pmd_nclass; c++)
+		if ((pcd = &md->pmd_classdep[c])->pcd_get_config ==
+		    unused_get_config)
+			pmc_attach_rows(cpu, pcd, unused_rows, pcd->pcd_num);
 	return (0);
+}
+
+static void
+unused_add(struct pmc_mdep *md, enum pmc_class class, int count)
+{
+	pmc_mdep_add(md,
+	    (struct pmc_classdep){
+		.pcd_class = class,
+		.pcd_num = count,
+		.pcd_allocate_pmc = unused_allocate_pmc,
+		.pcd_get_config = unused_get_config,
+		.pcd_pcpu_init = class == PMC_CLASS_SOFT ? unused_pcpu_init :
+							   NULL,
+	    });
 }
 
 /* A CPU that no back end takes is left with no hardware class. */
 struct pmc_mdep *
 pmc_md_initialize(void)
 {
-	struct pmc_classdep unused = {
-		.pcd_class = PMC_CLASS_SOFT,
-		.pcd_num = SOFT_NPMCS,
-		.pcd_allocate_pmc = unused_allocate_pmc,
-		.pcd_get_config = unused_get_config,
-		.pcd_pcpu_init = unused_pcpu_init,
-	};
 	struct pmc_mdep *md = malloc(sizeof(*md), M_PMC, M_WAITOK | M_ZERO);
 
-	pmc_mdep_add(md, unused);
-	unused.pcd_class = PMC_CLASS_TSC;
-	unused.pcd_num = 1;
-	unused.pcd_pcpu_init = NULL;
-	pmc_mdep_add(md, unused);
-	if (cpu_vendor_id == CPU_VENDOR_INTEL)
+	unused_add(md, PMC_CLASS_SOFT, SOFT_NPMCS);
+	unused_add(md, PMC_CLASS_TSC, 1);
+	if (cpu_vendor_id == CPU_VENDOR_INTEL) {
 		pmc_core_initialize(md);
-	if (cpu_vendor_id == CPU_VENDOR_AMD ||
-	    cpu_vendor_id == CPU_VENDOR_HYGON)
+	} else if (cpu_vendor_id == CPU_VENDOR_AMD ||
+	    cpu_vendor_id == CPU_VENDOR_HYGON) {
 		pmc_amd_initialize(md);
+		if (amd_feature2 & AMDID2_IBS)
+			unused_add(md, PMC_CLASS_IBS, IBS_NPMCS);
+	}
 	if (md->pmd_intr == NULL)
 		return (md);
 	nmi_register_handler(md->pmd_intr);

@@ -3,6 +3,29 @@
  * its user frames, and hardclock sweeps them.  Part of hwpmc_mod.c.
  */
 
+/*
+ * These two read only what is fixed from load to unload, or belongs to this
+ * CPU, so they are spared the call before each access.
+ */
+__nosanitizethread static struct pmc_samplebuffer *
+pmc_ring(int cpu, ring_type_t ring)
+{
+	return (pmc_pcpu[cpu]->pc_sb[ring]);
+}
+
+/* The PMC on the first configured hardware row above *ri, or NULL. */
+__nosanitizethread static struct pmc *
+pmc_next_configured(int cpu, int *ri)
+{
+	struct pmc_hw **rows = pmc_pcpu[cpu]->pc_hwpmcs;
+	int n = MAX(*ri, md->pmd_classdep[PMC_MDEP_CLASS_INDEX_TSC].pcd_ri);
+
+	while (++n < md->pmd_npmc)
+		if (rows[n]->phw_pmc != NULL)
+			return (rows[*ri = n]->phw_pmc);
+	return (NULL);
+}
+
 /* User memory cannot be read in an NMI, so the thread does it on its way out.
  */
 static void
@@ -18,7 +41,7 @@ static int
 pmc_add_sample(ring_type_t ring, struct pmc *pm, struct trapframe *tf)
 {
 	int callchaindepth = 1, cpu = curcpu, error = 0;
-	struct pmc_samplebuffer *psb = pmc_pcpu[cpu]->pc_sb[ring];
+	struct pmc_samplebuffer *psb = pmc_ring(cpu, ring);
 	struct pmc_sample *ps = PMC_PROD_SAMPLE(psb);
 	bool inuserspace = TRAPF_USERMODE(tf);
 	struct thread *td = curthread;
@@ -87,7 +110,7 @@ pmc_process_interrupt(int ring, struct pmc *pm, struct trapframe *tf)
 static void
 pmc_complete_samples(ring_type_t ring, struct trapframe *tf, u_int count)
 {
-	struct pmc_samplebuffer *psb = pmc_pcpu[curcpu]->pc_sb[ring];
+	struct pmc_samplebuffer *psb = pmc_ring(curcpu, ring);
 	uint64_t end, index;
 	struct pmc_sample *ps;
 	int frames, room;
@@ -138,15 +161,12 @@ pmc_capture_user_callchain(ring_type_t ring, struct trapframe *tf)
 static void
 pmc_resume_stalled(int cpu)
 {
-	struct pmc_hw **rows = pmc_pcpu[cpu]->pc_hwpmcs;
-	int adjri, n, nrows = (int)md->pmd_npmc;
 	struct pmc_classdep *pcd;
+	int adjri, n = 0;
 	struct pmc *pm;
 
-	for (n = md->pmd_classdep[PMC_MDEP_CLASS_INDEX_TSC].pcd_ri + 1;
-	     n < nrows; n++) {
-		if ((pm = rows[n]->phw_pmc) == NULL ||
-		    pm->pm_state != PMC_STATE_RUNNING ||
+	while ((pm = pmc_next_configured(cpu, &n)) != NULL) {
+		if (pm->pm_state != PMC_STATE_RUNNING ||
 		    !pm->pm_pcpu_state[cpu].pps_stalled ||
 		    !pm->pm_pcpu_state[cpu].pps_cpustate ||
 		    PMC_IS_COUNTING_MODE(PMC_TO_MODE(pm)))
@@ -162,7 +182,7 @@ pmc_resume_stalled(int cpu)
 static void
 pmc_process_samples(int cpu, ring_type_t ring)
 {
-	struct pmc_samplebuffer *psb = pmc_pcpu[cpu]->pc_sb[ring];
+	struct pmc_samplebuffer *psb = pmc_ring(cpu, ring);
 	struct pmc_owner *po;
 	struct pmc_sample *ps;
 	struct thread *td;
