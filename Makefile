@@ -68,9 +68,34 @@ e2e: $(B)/pmcsim
 
 test: unit e2e
 
+bench: $(B)/pmcsim
+	$(PYTHON) tests/bench/bench.py $(B)/pmcsim
+
+SCRIPTS = .ci/run ci/gate ci/setup ci/test harness/util/embed.sh \
+	tests/lint-kernel-code
+TIDY = $(patsubst %,$(B)/tidy/%.ok,$(SIM_SRCS) $(HOST_SRCS) $(UNIT_SRCS))
+
+$(B)/tidy/%.ok: % .clang-tidy $(call files,sim harness tests,-name '*.h')
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(BASE_CFLAGS) $(HOST_CFLAGS) 2>$@.log || \
+	    { cat $@.log; false; }
+	@touch $@
+
+lint-kernel-code: $(B)/pmcsim
+	rm -rf $(B)/tidy/cache
+	TIDY_CONFIG=$(abspath harness/standin/.clang-tidy) \
+	    PMCSIM_CLANG=$(abspath tests/lint-kernel-code) \
+	    PMCSIM_CACHE=$(B)/tidy/cache $(B)/pmcsim run --duration 1ms >/dev/null
+
+lint: $(TIDY) lint-kernel-code
+	clang-format --dry-run -Werror \
+	    $(call files,sim harness kernel-patches tests,-name '*.[ch]')
+	shellcheck $(SCRIPTS)
+	$(PYTHON) -m flake8 tests
+
 clean:
 	rm -rf $(B)
 
-.PHONY: all bench clean e2e lint test unit
+.PHONY: all bench clean e2e lint lint-kernel-code test unit
 
 -include $(patsubst %.o,%.d,$(LIB_OBJS) $(CLI_OBJS) $(UNIT_OBJS))

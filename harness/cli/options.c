@@ -63,7 +63,7 @@ add_common(GOptionContext *context, struct common *c)
 		    "FILE"),
 		OPTION("out", 0, &c->out,
 		    "Where to save cases (default: " DEFAULT_OUT ")", "DIR"),
-		OPTION("jobs", 'j', &c->jobs_text,
+		OPTION("jobs", 0, &c->jobs_text,
 		    "Workers to run at once (default: one for each core)", "N"),
 		OPTION("engine", 0, &c->engine,
 		    "How to run the subject: native", "NAME"),

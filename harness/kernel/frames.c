@@ -79,7 +79,8 @@ frames_build(struct kthread *td)
 	td->kernel_frame = build_chain(td, false);
 	abi_set(
 	    td->image, abi->td_kstack, abi_get(td->kernel_frame, abi->tf_rsp));
-	abi_set(td->image, abi->td_kstack_pages, 1);
+	abi_set(td->image, abi->td_kstack_pages,
+	    (MAX_FRAMES + 1) * sizeof(struct frame) / BSD_PAGE_SIZE + 1);
 	if (td->proc->is_kernel)
 		return;
 	td->user_frame = build_chain(td, true);

@@ -12,7 +12,7 @@
 #include "harness/kernel/zone.h"
 
 #define MAX_HELD_LOCKS 16
-#define MAX_FRAMES 200
+#define MAX_FRAMES 500
 #define FRAME_SPACING 16 /* between the addresses in a call chain */
 
 struct kernel_config {

@@ -38,6 +38,12 @@ enum pmcstat_action {
 	PMCSTAT_EXIT,
 };
 
+enum pmccontrol_action {
+	PMCCONTROL_DISABLE,
+	PMCCONTROL_ENABLE,
+	PMCCONTROL_LIST,
+};
+
 enum user_event {
 	USER_CLOCK, /* the event, and so the rows, that a sampler wants */
 	USER_CYCLES,

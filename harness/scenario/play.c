@@ -136,7 +136,7 @@ play_step(const struct step *s)
 		break;
 	case DO_PMCCONTROL:
 		FOREACH_CPU(cpu, s->cpu)
-		pmccontrol(cpu, s->choice != 0);
+		pmccontrol(cpu, s->choice);
 		break;
 	case DO_APERF:
 	case DO_MPERF:

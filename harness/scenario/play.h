@@ -29,7 +29,7 @@ void consumer_stop(void);
 void pmcstat_init(void);
 void pmcstat_step(const struct step *s);
 void pmcstat_exit(void);
-void pmccontrol(int cpu, bool enable);
+void pmccontrol(int cpu, enum pmccontrol_action action);
 void pmccontrol_restore(void);
 const struct row *pmccontrol_rows(int cpu, unsigned *count);
 

@@ -162,15 +162,19 @@ pmccontrol_rows(int cpu, unsigned *count)
 	return (rows);
 }
 
-/* Disable or enable the first row that a sampler would want. */
+/* List the rows, and perhaps disable or enable the first that a sampler wants.
+ */
 void
-pmccontrol(int cpu, bool enable)
+pmccontrol(int cpu, enum pmccontrol_action action)
 {
+	bool enable = action == PMCCONTROL_ENABLE;
 	bool is_intel = kern.machine.profile->vendor == SIM_INTEL;
 	const struct row *rows;
 	unsigned count, ri;
 
 	rows = pmccontrol_rows(cpu, &count);
+	if (action == PMCCONTROL_LIST)
+		return;
 	for (ri = 0; ri < count &&
 	     rows[ri].class != (is_intel ? PMC_CLASS_IAF : PMC_CLASS_K8);)
 		ri++;
@@ -189,5 +193,5 @@ pmccontrol_restore(void)
 {
 	for (int cpu = 0; cpu < kern.ncpus; cpu++)
 		if (disabled[cpu])
-			pmccontrol(cpu, true);
+			pmccontrol(cpu, PMCCONTROL_ENABLE);
 }

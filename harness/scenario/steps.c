@@ -95,7 +95,7 @@ static const struct field *const verbs[] = {
 	    },
 	[DO_PMCCONTROL] =
 	    (const struct field[]){
-		{ CHOICE("pmccontrol", "disable", "enable") },
+		{ CHOICE("pmccontrol", "disable", "enable", "list") },
 		{ KEY(cpu, "cpu", bind_cpu) },
 		{ 0 },
 	    },

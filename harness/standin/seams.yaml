@@ -79,6 +79,7 @@ scopes:
         before: [^if AMD_PMC_HAS_OVERFLOWED]
       - name: claimed
         about: its counter has overflowed
+        unless: [nmi_counter]
         after: [^if AMD_PMC_HAS_OVERFLOWED continue, ^retval 1]
         before: [^if pm_state PMC_STATE_RUNNING]
       - name: running
@@ -141,7 +142,7 @@ scopes:
 
   - name: iaf_start_pmc
     file: sys/dev/hwpmc/hwpmc_core.c
-    known_by: [STA iaf, pc_iafctrl pm_iaf_ctrl, pc_globalctrl IAF_OFFSET ri,
+    known_by: [iaf start, pc_iafctrl pm_iaf_ctrl, pc_globalctrl IAF_OFFSET ri,
                STA pc_globalctrl pc_iafctrl, STA iafctrl]
     seams:
       - name: entry
@@ -159,7 +160,7 @@ scopes:
 
   - name: iaf_stop_pmc
     file: sys/dev/hwpmc/hwpmc_core.c
-    known_by: [STO iaf, STO iafctrl, "pc_iafctrl IAF_MASK core_pcpu !v"]
+    known_by: [iaf stop, STO iafctrl, "pc_iafctrl IAF_MASK !v !IAF_CTR0"]
     seams:
       - name: entry
         about: the counter is still on
@@ -181,8 +182,9 @@ scopes:
 
   - name: core2_intr
     file: sys/dev/hwpmc/hwpmc_core.c
-    # Its two loops begin alike, so the fixed one is told by its reload, or by
-    # the lack of any sign of the other.
+    # Its two loops read alike for three lines either side of the queueing.  A
+    # hunk there is the fixed loop's, unless it or its context names the other,
+    # or it is the second such hunk.
     known_by: [intrstatus, intrdisable, IAF_CTR0 n, "iaf_reload_count_to_perfctr_value pm_reloadcount",
                "core_iap_wroffset n", IA_GLOBAL_STATUS found_interrupt]
     seams:
@@ -196,7 +198,8 @@ scopes:
         before: [^cc core_pcpu, "^for core_iaf_npmc {"]
       - name: queue
         about: pm has overflowed fixed counter n; before the sample is queued
-        unless: [iap_reload_count_to_perfctr_value, core_iap_npmc, "pc_corepmcs !core_iaf_ri"]
+        twin: core2_intr.iap_queue
+        unless: ["iap_* !iaf_*", core_iap_npmc, "pc_corepmcs !core_iaf_ri"]
         before: [^error pmc_process_interrupt]
       - name: queued
         about: error is set; v is not
@@ -210,7 +213,7 @@ scopes:
         after: [^wrmsr IAF_CTR0]
       - name: iap_queue
         about: pm has overflowed programmable counter n; before it is queued
-        only_with: [iap_reload_count_to_perfctr_value, core_iap_npmc, "pc_corepmcs !core_iaf_ri"]
+        only_with: ["iap_* !iaf_*", core_iap_npmc, "pc_corepmcs !core_iaf_ri"]
         before: [^error pmc_process_interrupt]
       - name: iap_reload
         about: v is the value for the programmable counter, not yet written
@@ -240,7 +243,7 @@ scopes:
   - name: pmc_add_sample
     file: sys/dev/hwpmc/hwpmc_mod.c
     known_by: [inuserspace, callchaindepth ps_nsamples, ps_ticks ps_tsc, ps_td ps_pid,
-               pm_intr_bufferfull, callchaindepth ENOMEM, ps_prodidx done, callchaindepth pmc_sampled,
+               pm_intr_bufferfull pps_stalled, callchaindepth ENOMEM, ps_prodidx done, callchaindepth pmc_sampled,
                ps_prodidx counter_u64_add pm_runcount 1]
     seams:
       - name: entry
@@ -253,6 +256,10 @@ scopes:
         about: the ring is full and pm has stalled
         after: [^pm pps_stalled, ^counter_u64_add pm_intr_bufferfull, ^error ENOMEM]
         before: [^error ENOMEM, ^goto done]
+      - name: room
+        about: the ring has room; ps is not yet filled in
+        after: ["} goto done"]
+        before: [^td curthread]
       - name: record
         about: ps is filled in, but for its frames
         after: [^td curthread, ^ps ps_pmc, ^ps ps_td, ^ps ps_pid, ^ps ps_tid, ^ps ps_tsc,
@@ -397,6 +404,7 @@ scopes:
     seams:
       - name: entry
         about: nothing is torn down, and pmc_sx is not held
+        unless: [pmc_process pp]
         after: [OPEN, DECL]
         before: [DECL, ^CPU_FOREACH pmc_sampled]
       - name: lock

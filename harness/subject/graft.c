@@ -114,8 +114,13 @@ graft_change(struct graft *g, unsigned earlier, const char *path,
 	}
 	if (!place_change(path, h->heading, c, &seam, err))
 		return (false);
-	if (seam != NULL)
-		add_block(g, path, seam, c->added);
+	if (seam == NULL)
+		return (true);
+	for (unsigned i = earlier;
+	     i < g->blocks->len && seam_twin(seam) != NULL; i++)
+		if (BLOCK(g, i)->seam == seam)
+			seam = seam_twin(seam);
+	add_block(g, path, seam, c->added);
 	return (true);
 }
 

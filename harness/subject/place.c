@@ -26,11 +26,12 @@ enum shape {
 struct surroundings {
 	const char *scope; /* the function or structure, if it is named */
 	const char *seam;  /* if the hunk's heading names one */
-	bool is_certain;   /* the scope's opening brace is in view */
+	bool is_certain;   /* and the change is surely inside it */
 	bool has_context;
 	GPtrArray *above; /* the nearest statement's words, or NULL */
 	GPtrArray *below;
 	GPtrArray *nearby;
+	GPtrArray *with_own; /* those, and the change's own words */
 };
 
 static bool
@@ -241,10 +242,24 @@ read_heading(struct surroundings *at, const char *heading)
 		at->seam = heading;
 }
 
+static bool
+is_indented(const GArray *lines)
+{
+	const char *text;
+
+	for (unsigned i = 0; i < lines->len; i++) {
+		text = LINE(lines, i).text;
+		if (text[strspn(text, " \t")] != '\0' && *text != '#')
+			return (*text == ' ' || *text == '\t');
+	}
+	return (false);
+}
+
 static struct surroundings
 look_around(const struct change *c, const char *heading)
 {
 	AUTO_CTEXT before = ctext_read(c->before, false);
+	AUTO_CTEXT added = ctext_read(c->added, false);
 	AUTO_CTEXT after = ctext_read(c->after, false);
 	int n = (int)before.statements->len;
 	struct surroundings at = {
@@ -258,12 +273,19 @@ look_around(const struct change *c, const char *heading)
 	at.is_certain = at.scope != NULL;
 	if (at.scope == NULL)
 		read_heading(&at, heading);
+	/* An indented line with no brace near it is in what the heading names.
+	 */
+	at.is_certain |= at.scope != NULL && is_indented(c->added) &&
+	    before.depth == 0 && before.lowest_depth == 0;
 	for (int i = 0; i < NEARBY_STATEMENTS; i++) {
 		if (i < n)
 			add_words(at.nearby, STATEMENT(&before, n - 1 - i));
 		if (i < (int)after.statements->len)
 			add_words(at.nearby, STATEMENT(&after, i));
 	}
+	at.with_own = g_ptr_array_copy(at.nearby, NULL, NULL);
+	for (unsigned i = 0; i < added.statements->len; i++)
+		add_words(at.with_own, STATEMENT(&added, i));
 	return (at);
 }
 
@@ -273,6 +295,7 @@ surroundings_clear(struct surroundings *at)
 	g_clear_pointer(&at->above, g_ptr_array_unref);
 	g_clear_pointer(&at->below, g_ptr_array_unref);
 	g_ptr_array_unref(at->nearby);
+	g_ptr_array_unref(at->with_own);
 }
 
 /* A brace changes a statement's meaning, so a pattern must ask for it. */
@@ -301,15 +324,15 @@ seam_fits(const struct scope *scope, const struct seam *seam,
 	if (at->scope != NULL &&
 	    (!at->has_context || (at->is_certain && scope->fields != NULL)))
 		return (true);
-	if (words_match_any(at->nearby, seam->unless) ||
+	if (words_match_any(at->with_own, seam->unless) ||
 	    (seam->only_with != NULL &&
-		!words_match_any(at->nearby, seam->only_with)))
+		!words_match_any(at->with_own, seam->only_with)))
 		return (false);
 	if (scope->fields != NULL)
 		return ((is_landmark(at->above, seam->after) &&
-			    words_match(at->above, "!= DECL")) ||
+			    words_match(at->above, "!=")) ||
 		    (is_landmark(at->below, seam->before) &&
-			words_match(at->below, "!= DECL")));
+			words_match(at->below, "!=")));
 	return (is_landmark(at->above, seam->after) ||
 	    is_landmark(at->below, seam->before));
 }
@@ -335,19 +358,6 @@ fitting_seams(const char *path, const struct surroundings *at, enum shape shape)
 				g_ptr_array_add(names, seam->name);
 	}
 	return (names);
-}
-
-static bool
-is_indented(const GArray *lines)
-{
-	const char *text;
-
-	for (unsigned i = 0; i < lines->len; i++) {
-		text = LINE(lines, i).text;
-		if (text[strspn(text, " \t")] != '\0' && *text != '#')
-			return (*text == ' ' || *text == '\t');
-	}
-	return (false);
 }
 
 static bool

@@ -15,6 +15,7 @@ add_seam(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		{ FIELD(struct seam, about, "about", bind_string) },
 		{ FIELD(struct seam, after, "after", bind_strings) },
 		{ FIELD(struct seam, before, "before", bind_strings) },
+		{ FIELD(struct seam, twin, "twin", bind_string) },
 		{ FIELD(struct seam, unless, "unless", bind_strings) },
 		{ FIELD(struct seam, only_with, "only_with", bind_strings) },
 		{ FIELD(struct seam, continues_if, "continues_if", bind_bool) },
@@ -118,4 +119,19 @@ seam_table(void)
 	g_assert_no_error(error);
 	yaml_file_free(b.file);
 	return (&table);
+}
+
+const char *
+seam_twin(const char *name)
+{
+	const GPtrArray *scopes = seam_table()->scopes, *seams;
+	const struct seam *seam;
+
+	for (unsigned i = 0; i < scopes->len; i++) {
+		seams = ((struct scope *)scopes->pdata[i])->seams;
+		for (unsigned j = 0; j < seams->len; j++)
+			if (strcmp((seam = seams->pdata[j])->name, name) == 0)
+				return (seam->twin);
+	}
+	return (NULL);
 }

@@ -13,6 +13,7 @@ struct seam {
 	char **before;
 	char **unless;	  /* nearby words that rule it out */
 	char **only_with; /* nearby words that it needs, if any */
+	char *twin;	  /* where a second hunk that fits it goes */
 	bool continues_if;
 };
 
@@ -31,5 +32,6 @@ struct seam_table {
 };
 
 const struct seam_table *seam_table(void);
+const char *seam_twin(const char *name);
 
 #endif

@@ -55,6 +55,7 @@ pmc_add_sample(ring_type_t ring, struct pmc *pm, struct trapframe *tf)
 		/* SEAM pmc_add_sample.full */
 		goto done;
 	}
+	/* SEAM pmc_add_sample.room */
 	ps->ps_cpu = cpu;
 	ps->ps_flags = inuserspace ? PMC_CC_F_USERSPACE : 0;
 	ps->ps_nsamples_actual = 0;

@@ -7,6 +7,7 @@ static struct pmc_info
 pmc_describe_row(int cpu, int ri)
 {
 	const struct pmc_hw *phw = pmc_pcpu[cpu]->pc_hwpmcs[ri];
+	const struct pmc_owner *po;
 	struct pmc_info info = {
 		.pm_class = pmc_rowindex_to_classdep[ri]->pcd_class,
 		.pm_enabled = (phw->phw_state & PMC_PHW_FLAG_IS_ENABLED) != 0,
@@ -18,10 +19,14 @@ pmc_describe_row(int cpu, int ri)
 		info.pm_rowdisp = PMC_ROW_DISP_IS_THREAD(ri) ?
 		    PMC_DISP_THREAD :
 		    PMC_DISP_STANDALONE;
-	/* FreeBSD follows the PMC to its owner, and faults if either is gone.
-	 */
-	if (phw->phw_pmc != NULL)
-		info.pm_ownerpid = 0;
+	if (phw->phw_pmc == NULL)
+		return (info);
+	po = phw->phw_pmc->pm_owner;
+	KASSERT(po != NULL && po->po_owner != NULL,
+	    ("row %d holds a PMC that no process owns", ri));
+	info.pm_ownerpid = po != NULL && po->po_owner != NULL ?
+	    po->po_owner->p_pid :
+	    0;
 	return (info);
 }
 
