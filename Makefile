@@ -69,7 +69,7 @@ e2e: $(B)/pmcsim
 test: unit e2e
 
 bench: $(B)/pmcsim
-	$(PYTHON) tests/bench/bench.py $(B)/pmcsim
+	$(PYTHON) tests/bench/bench.py $(B)/pmcsim $(SUBJECT)
 
 SCRIPTS = .ci/run ci/gate ci/setup ci/test harness/util/embed.sh \
 	tests/lint-kernel-code

@@ -37,6 +37,8 @@ static inline int64_t
 engine_call(
     uintptr_t function, uintptr_t a0, uintptr_t a1, uintptr_t a2, uintptr_t a3)
 {
+	/* NOLINTNEXTLINE: a call through NULL is the subject's fault to find.
+	 */
 	return (((int64_t(*)(uintptr_t, uintptr_t, uintptr_t,
 	    uintptr_t))function)(a0, a1, a2, a3));
 }

@@ -9,40 +9,52 @@
 static const uint64_t stack_guard = 0x5AFE5AFE5AFE5A00;
 EXPORT(__stack_chk_guard, stack_guard);
 
-/* The kernel's %b and %D take other arguments than ours would. */
+/* The kernel's %b, %D and the like take other arguments than ours would. */
 static G_GNUC_PRINTF(3, 0) void format_message(
     char *text, size_t size, const char *format, va_list ap)
 {
-	if (g_regex_match_simple(
-		"%[-#0-9.*jhlz]*[bDnry]", format, G_REGEX_RAW, 0))
-		g_strlcpy(text, format, size);
-	else
-		g_vsnprintf(text, size, format, ap);
+	const char *p = format;
+
+	while ((p = strchr(p, '%')) != NULL) {
+		p += 1 + strspn(p + 1, "-#0123456789.*jhlz");
+		if (*p == '\0' || strchr("%cdiopsuxX", *p++) == NULL) {
+			g_strlcpy(text, format, size);
+			return;
+		}
+	}
+	g_vsnprintf(text, size, format, ap);
 }
 
 /* An assertion is known by the words of its format: no line and no value. */
 static void
-report(const char *prefix, const char *format, va_list ap)
+name_assertion(char kind[MAX_KIND], const char *format)
 {
-	char kind[MAX_KIND], text[MAX_MESSAGE];
-	size_t n = g_strlcpy(kind, prefix, sizeof(kind));
+	size_t n = g_strlcpy(kind, "assertion", MAX_KIND);
+	bool in_word = false;
 
-	format_message(text, sizeof(text), format, ap);
 	if (format[0] == '[' && strchr(format, ']') != NULL)
 		format = strchr(format, ']');
-	for (const char *p = format; *p != '\0' && n < sizeof(kind) - 2; p++) {
-		if (*p == '%')
-			p += strspn(p + 1, "-#0123456789.*jhlz") +
-			    (p[1] != '\0');
-		else if (g_ascii_isalpha(*p) &&
-		    !g_ascii_isalpha(p == format ? ' ' : p[-1]))
-			n += snprintf(kind + n, 3, "-%c", g_ascii_tolower(*p));
-		else if (g_ascii_isalpha(*p))
+	for (const char *p = format; *p != '\0' && n < MAX_KIND - 2; p++) {
+		if (*p == '%') {
+			p += strspn(p + 1, "-#0123456789.*jhlz");
+			p += p[1] != '\0';
+			in_word = false;
+			continue;
+		}
+		if (g_ascii_isalnum(*p) && !in_word)
+			kind[n++] = '-';
+		if ((in_word = g_ascii_isalnum(*p)))
 			kind[n++] = g_ascii_tolower(*p);
-		if (*p == '\0')
-			break;
 	}
 	kind[n] = '\0';
+}
+
+static G_GNUC_PRINTF(1, 0) void report(const char *format, va_list ap)
+{
+	char kind[MAX_KIND], text[MAX_MESSAGE];
+
+	name_assertion(kind, format);
+	format_message(text, sizeof(text), format, ap);
 	emit(EV_PANIC, (uintptr_t)kind, 0, text);
 }
 
@@ -60,26 +72,24 @@ kernel_panic(const char *kind, const char *format, ...)
 	run_end();
 }
 
-static void
-panic(const char *format, ...)
+static G_GNUC_PRINTF(1, 2) void panic(const char *format, ...)
 {
 	va_list ap;
 
 	va_start(ap, format);
-	report("assertion", format, ap);
+	report(format, ap);
 	va_end(ap);
 	run_end();
 }
 EXPORT(panic, panic);
 
 /* The code goes on, as it would in a kernel without INVARIANTS. */
-static void
-kassert_panic(const char *format, ...)
+static G_GNUC_PRINTF(1, 2) void kassert_panic(const char *format, ...)
 {
 	va_list ap;
 
 	va_start(ap, format);
-	report("assertion", format, ap);
+	report(format, ap);
 	va_end(ap);
 }
 EXPORT(kassert_panic, kassert_panic);
@@ -91,8 +101,8 @@ stack_smashed(void)
 }
 EXPORT(__stack_chk_fail, stack_smashed);
 
-static int
-kernel_snprintf(char *text, size_t size, const char *format, ...)
+static G_GNUC_PRINTF(3, 4) int kernel_snprintf(
+    char *text, size_t size, const char *format, ...)
 {
 	va_list ap;
 

@@ -34,12 +34,17 @@ module_tune(const char *name, uint32_t value)
 {
 	const struct abi *abi = kern.abi;
 	const void *const *oids;
+	uint32_t *variable;
 	size_t count;
 
 	oids = set_of("set_sysctl_set", &count);
-	for (size_t i = 0; i < count; i++)
-		if (strcmp((char *)abi_get(oids[i], abi->oid_name), name) == 0)
-			*(uint32_t *)abi_get(oids[i], abi->oid_arg1) = value;
+	for (size_t i = 0; i < count; i++) {
+		variable = (uint32_t *)abi_get(oids[i], abi->oid_arg1);
+		if (variable != NULL &&
+		    g_strcmp0((char *)abi_get(oids[i], abi->oid_name), name) ==
+			0)
+			*variable = value;
+	}
 }
 
 static int
