@@ -23,7 +23,8 @@ LINK = $(CC) $(BASE_CFLAGS) $(CFLAGS) $(LDFLAGS) -no-pie
 files = $(sort $(shell find $(1) -type f $(2)))
 
 SIM_SRCS := $(wildcard sim/*.c)
-HOST_SRCS := $(filter-out harness/standin/%,$(wildcard harness/*/*.c))
+HOST_SRCS := $(call files,harness,-name '*.c' ! -path '*/standin/*' \
+	! -path '*/guest/*')
 UNIT_SRCS := $(call files,tests/unit,-name '*.c')
 BUILTIN := $(call files,fixtures/profiles fixtures/scenarios harness/standin \
 	kernel-patches,! -name '*.md' ! -name '.*')
@@ -35,6 +36,8 @@ CLI_OBJS = $(call objects,$(filter harness/cli/%,$(HOST_SRCS)))
 UNIT_OBJS = $(call objects,$(UNIT_SRCS))
 
 all: $(B)/pmcsim
+
+include $(wildcard mk/*.mk)
 
 $(B)/pmcsim: $(CLI_OBJS) $(LIB_OBJS)
 	$(LINK) -o $@ $^ $(LDLIBS)
@@ -71,7 +74,7 @@ test: unit e2e
 bench: $(B)/pmcsim
 	$(PYTHON) tests/bench/bench.py $(B)/pmcsim $(SUBJECT)
 
-SCRIPTS = .ci/run ci/gate ci/setup ci/test harness/util/embed.sh \
+SCRIPTS += .ci/run ci/gate ci/setup ci/test harness/util/embed.sh \
 	tests/lint-kernel-code
 TIDY = $(patsubst %,$(B)/tidy/%.ok,$(SIM_SRCS) $(HOST_SRCS) $(UNIT_SRCS))
 

@@ -137,7 +137,7 @@ check(const struct command *self, char ***argv, GError **err)
 	const struct subject *s;
 
 	if (!parse_options(self, entries, &o.common, 0, 1, argv, err) ||
-	    !check_choice("--format", o.common.format, "text|json", err) ||
+	    !check_choice("--format", o.common.format, report_formats, err) ||
 	    (g.plans = choose_plans(&o, err)) == NULL ||
 	    (s = gate_open_subject((*argv)[0],
 		 o.coverage != NULL ? BUILD_COVERAGE : BUILD_CHECKED, err)) ==

@@ -188,10 +188,7 @@ gate_report(const struct gate *g, FILE *out, GError **err)
 {
 	const struct result *result;
 
-	if (g_strcmp0(g->options->format, "json") == 0)
-		report_write_json(g->report, out);
-	else
-		report_write_text(g->report, out);
+	report_write(g->report, g->options->format, out);
 	fflush(out);
 	for (unsigned i = 0; i < g->plans->len; i++)
 		if ((result = RESULT(g->report, i))->failure != NULL)

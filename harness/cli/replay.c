@@ -32,7 +32,7 @@ replay(const struct command *self, char ***argv, GError **err)
 	char **saved;
 
 	if (!parse_options(self, entries, &o, 1, 2, argv, err) ||
-	    !check_choice("--format", o.format, "text|json", err) ||
+	    !check_choice("--format", o.format, report_formats, err) ||
 	    (plan = case_read((*argv)[0], &saved, err)) == NULL ||
 	    (s = gate_open_subject((*argv)[1], BUILD_CHECKED, err)) == NULL)
 		return (STATUS_INPUT);

@@ -27,7 +27,16 @@ struct reported {
 	enum known known;
 };
 
-/* One scenario on one profile. */
+/* One line of a race's interleaving. */
+struct moment {
+	uint64_t time_ps;
+	unsigned cpu;
+	char *what;
+	char *location; /* may be empty */
+	bool is_failure;
+};
+
+/* One scenario on one profile, or one race. */
 struct result {
 	const char *scenario;
 	const char *profile;
@@ -35,6 +44,11 @@ struct result {
 	char *failure;	     /* why pmcsim could not finish it, if so */
 	char *case_path;
 	GPtrArray *findings; /* of struct reported */
+
+	/* Only for a race. */
+	const char *vendor;
+	char **needs;	      /* kinds of operation and injected failure */
+	GArray *interleaving; /* of struct moment */
 };
 
 struct report {
@@ -60,6 +74,10 @@ bool result_has_new(const struct result *result);
 struct totals report_totals(const struct report *r);
 enum status report_status(const struct report *r);
 char *replay_command(const struct report *r, const struct result *result);
+
+/* format.c; the names are joined by "|", and NULL stands for the first. */
+extern const char report_formats[];
+void report_write(const struct report *r, const char *format, FILE *out);
 
 /* One file each. */
 void report_write_text(const struct report *r, FILE *out);
