@@ -8,8 +8,9 @@
 # A pattern lists words that must all occur: in one statement for `after' and
 # `before', anywhere in the nearby context for `known_by'.  ^word comes first
 # in the statement, !word is absent, and word* is a prefix.  A closing brace
-# borrows the words of the statement beyond it.  DECL is any declaration, and
-# OPEN a function's opening brace.  Assertions and PMCDBG lines are skipped.
+# borrows the words of the statement beyond it.  DECL is any declaration, OPEN
+# a function's opening brace, and CUT a statement in which the context ends.
+# Assertions and PMCDBG lines are skipped.
 
 scopes:
   - name: amd_write_pmc
@@ -199,6 +200,7 @@ scopes:
       - name: queue
         about: pm has overflowed fixed counter n; before the sample is queued
         twin: core2_intr.iap_queue
+        sure_with: [iaf_*, core_iaf_ri, PMC_CLASS_IAF]
         unless: ["iap_* !iaf_*", core_iap_npmc, "pc_corepmcs !core_iaf_ri"]
         before: [^error pmc_process_interrupt]
       - name: queued
@@ -319,7 +321,7 @@ scopes:
       - name: deliver
         about: for one more `} else if (...) {' ahead of the log
         continues_if: true
-        before: ["} else pmclog_process_callchain"]
+        before: ["} else pmclog_process_callchain", "} else CUT !if"]
       - name: delivered
         about: the entry is delivered and not yet free
         after: [^else pmclog_process_callchain]

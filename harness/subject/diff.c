@@ -11,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_CONTEXT 400
+#include "harness/subject/path.h"
+
 #define USUAL_CONTEXT 3
 #define PAGE_FOOTER "File Metadata"
 
@@ -26,38 +27,6 @@ struct parser {
 struct counts {
 	long old, new;
 };
-
-GArray *
-lines_new(void)
-{
-	return (g_array_new(FALSE, FALSE, sizeof(struct line)));
-}
-
-/* The text is copied, and kept for as long as the program runs. */
-GArray *
-lines_split(const char *text, const char *file)
-{
-	static GStringChunk *kept;
-	GArray *lines = lines_new();
-	struct line line = { .file = file };
-	size_t length;
-
-	if (kept == NULL)
-		kept = g_string_chunk_new(65536);
-	while (*text != '\0') {
-		length = strcspn(text, "\r\n");
-		line.text = g_string_chunk_insert_len(
-		    kept, text, (gssize)length);
-		line.number++;
-		g_array_append_val(lines, line);
-		text += length;
-		/* A CRLF file that was converted once more has two CRs. */
-		length = strspn(text, "\r");
-		text += length < 3 && text[length] == '\n' ? length + 1 :
-							     *text != '\0';
-	}
-	return (lines);
-}
 
 static const char *
 peek(const struct parser *p, unsigned ahead)
@@ -145,62 +114,6 @@ looks_loose(const GArray *lines)
 		}
 	}
 	return (votes > 0);
-}
-
-static char
-mark_of(const struct line *line)
-{
-	return (
-	    line->text[0] == '+' || line->text[0] == '-' ? line->text[0] : ' ');
-}
-
-/* Lines from..to of a hunk's body that bear one of the marks, without it. */
-static GArray *
-side_of(const GArray *body, long from, long to, const char *marks, bool loose)
-{
-	GArray *side = lines_new();
-	struct line line;
-
-	for (long i = MAX(from, 0); i < MIN(to, body->len); i++) {
-		line = LINE(body, i);
-		if (strchr(marks, mark_of(&line)) == NULL)
-			continue;
-		line.text += line.text[0] != '\0' &&
-		    (!loose || mark_of(&line) != ' ');
-		g_array_append_val(side, line);
-	}
-	return (side);
-}
-
-static GArray *
-changes_of(const GArray *body, long old_line, bool loose)
-{
-	GArray *changes = g_array_new(FALSE, FALSE, sizeof(struct change));
-	struct change c;
-	long end;
-
-	for (long i = 0; i < body->len; i = end) {
-		for (end = i;
-		     end < body->len && mark_of(&LINE(body, end)) != ' ';)
-			end++;
-		if (end == i) {
-			end++;
-			old_line++;
-			continue;
-		}
-		c = (struct change){
-			.before = side_of(
-			    body, i - MAX_CONTEXT, i, " -", loose),
-			.removed = side_of(body, i, end, "-", loose),
-			.added = side_of(body, i, end, "+", loose),
-			.after = side_of(
-			    body, end, end + MAX_CONTEXT, " -", loose),
-			.old_line = (unsigned)old_line,
-		};
-		old_line += c.removed->len;
-		g_array_append_val(changes, c);
-	}
-	return (changes);
 }
 
 /* Whether the next line belongs to a hunk that still lacks these many. */
@@ -295,28 +208,12 @@ read_hunk(struct parser *p, struct file_diff *file)
 		    "promises, from line %u on",
 		    h.header.file, h.header.number, h.header.text, file->path,
 		    LINE(p->lines, p->next).number));
-	h.changes = changes_of(body, old_start, p->loose);
+	/* An empty range is numbered for the line above it. */
+	h.old_line = (unsigned)old_start + (want.old == 0);
+	h.is_loose = p->loose;
+	h.body = g_steal_pointer(&body);
 	g_array_append_val(file->hunks, h);
 	return (true);
-}
-
-/* The path within the tree: no quotes, date, a/ prefix or checkout folder. */
-static char *
-path_of(const char *text)
-{
-	static const char *const roots[] = { "kernel-patches/", "sys/" };
-	g_autofree char *name = g_strndup(text, strcspn(text, "\t"));
-	const char *path, *root;
-
-	path = g_strstrip(g_strdelimit(name, "\"", ' '));
-	for (size_t i = 0; i < nitems(roots); i++)
-		for (root = path; (root = strstr(root, roots[i])) != NULL;
-		     root++)
-			if (root == path || root[-1] == '/')
-				return (g_strdup(root));
-	if (starts(path, "a/") || starts(path, "b/"))
-		path += 2;
-	return (g_strdup(path));
 }
 
 static struct file_diff *
@@ -347,6 +244,28 @@ read_attribute(const char *text, struct file_diff *file)
 		file->unusable = "binary";
 }
 
+/* diff -N dates a missing file at the epoch, in the local time zone. */
+static bool
+is_absent(const char *name)
+{
+	return (starts(name, "/dev/null") ||
+	    strstr(name, "(nonexistent)") != NULL ||
+	    strstr(name, "1970-01-01 ") != NULL ||
+	    strstr(name, "1969-12-31 ") != NULL);
+}
+
+/* The new name, unless only the old is C's, as with foo.c and foo.c.new. */
+static const char *
+better_name(const char *from, const char *to)
+{
+	g_autofree char *old = path_of(from), *new = path_of(to);
+
+	return (starts(to, "/dev/null") ||
+		    (path_is_kernel_code(old) && !path_is_kernel_code(new)) ?
+		from :
+		to);
+}
+
 static struct file_diff *
 read_names(struct parser *p, struct file_diff *file)
 {
@@ -355,10 +274,8 @@ read_names(struct parser *p, struct file_diff *file)
 
 	if (file == NULL || file->hunks->len > 0 ||
 	    !starts(file->header.text, "diff --git "))
-		file = open_file(p, deleted ? from : to);
-	file->is_new |= starts(from, "/dev/null") ||
-	    strstr(from, "(nonexistent)") != NULL ||
-	    strstr(from, "\t1970-01-01 ") != NULL;
+		file = open_file(p, better_name(from, to));
+	file->is_new |= is_absent(from);
 	if (deleted)
 		file->unusable = "deleted";
 	p->next += 2;
@@ -373,6 +290,26 @@ is_adrift(const struct parser *p, const struct file_diff *file, bool in_prose)
 
 	return (file != NULL && file->unusable == NULL && !in_prose &&
 	    text[0] == '+');
+}
+
+/* Without -N, diff -r only names a file that is in one of the trees. */
+static bool
+check_not_left_out(const struct parser *p)
+{
+	const struct line *line = &LINE(p->lines, p->next);
+	g_auto(GStrv) parts = NULL;
+	g_autofree char *name = NULL, *path = NULL;
+
+	if (!starts(line->text, "Only in "))
+		return (true);
+	parts = g_strsplit(line->text + strlen("Only in "), ": ", 2);
+	name = g_strjoinv("/", parts);
+	path = path_of(name);
+	return (!path_is_kernel_code(path) ||
+	    bad_input(p->err,
+		"%s:%u: the diff names %s and leaves its text out; make it "
+		"with diff -urN",
+		line->file, line->number, path));
 }
 
 static bool
@@ -398,6 +335,8 @@ read_files(struct parser *p)
 			    "%s:%u: an added line that is in no hunk; does "
 			    "the hunk above it have the right header?",
 			    file->header.file, LINE(p->lines, p->next).number));
+		if (!check_not_left_out(p))
+			return (false);
 		in_prose |= starts(text, "From ") || starts(text, "commit ") ||
 		    starts(text, "-- ") || strcmp(text, PAGE_FOOTER) == 0;
 		if (starts(text, "diff --git "))
@@ -421,7 +360,7 @@ ends_well(const struct parser *p)
 	last = &g_array_index(p->files, struct file_diff, p->files->len - 1);
 	text = LINE(p->lines, p->lines->len - 1).text;
 	return (last->hunks->len > 0 || last->unusable != NULL ||
-	    starts(text, "new mode ") || !starts(last->path, "sys/") ||
+	    starts(text, "new mode ") || !path_is_kernel_code(last->path) ||
 	    bad_input(p->err, "%s:%u: the diff of %s has no hunk; is it cut?",
 		last->header.file, last->header.number, last->path));
 }

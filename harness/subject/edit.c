@@ -1,7 +1,6 @@
 /* Lines are compared without their white space, and blank ones not at all. */
 #include "harness/subject/edit.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define CONTEXT_LINES 3
@@ -88,39 +87,65 @@ evidence_at(const GArray *lines, long start, const struct change *c,
 	return (removed + above + below);
 }
 
-static long
-distance(const GArray *lines, long start, const struct change *c)
+/* Whether the change applies at its own line, blank lines and all. */
+static bool
+applies_as_numbered(const GArray *lines, const struct change *c)
 {
-	unsigned number = start < lines->len ? LINE(lines, start).number :
-					       lines->len + 1;
+	long end, start = (long)c->old_line - 1;
 
-	return (labs((long)number - c->old_line));
+	if (start < 0 || start + c->removed->len > lines->len)
+		return (false);
+	for (long i = 0; i < c->removed->len; i++)
+		if (compare(LINE(lines, start + i).text,
+			LINE(c->removed, i).text) == MISMATCH)
+			return (false);
+	return (evidence_at(lines, start, c, true, &end) > 0);
 }
 
-/*
- * Improve on `best' with a place among these lines.  Unless they are a whole
- * file, the change's context may go on into text that we do not hold.
- */
-void
-edit_find(struct edit *best, GArray *lines, const struct change *c,
-    bool is_whole_file)
+static struct edit
+edit_at(GArray *lines, long start, const struct change *c, bool is_whole_file)
 {
 	long end, evidence;
 
+	if (start < 0 || start > lines->len ||
+	    (start < lines->len && is_blank_at(lines, start)) ||
+	    (evidence = evidence_at(lines, start, c, is_whole_file, &end)) <= 0)
+		return ((struct edit){ 0 });
+	return ((struct edit){ lines, (unsigned)start, (unsigned)(end - start),
+	    (size_t)evidence });
+}
+
+/* The place that is nearest to the change's own line, as with patch(1). */
+struct edit
+edit_find_in_file(GArray *lines, const struct change *c)
+{
+	long own = MIN((long)c->old_line - 1, lines->len);
+	struct edit e = { 0 };
+
+	if (applies_as_numbered(lines, c))
+		return ((struct edit){
+		    lines, (unsigned)own, c->removed->len, .evidence = 1 });
+	for (long away = 0; e.evidence == 0 && away <= lines->len + 1; away++)
+		if ((e = edit_at(lines, own + away, c, true)).evidence == 0)
+			e = edit_at(lines, own - away, c, true);
+	return (e);
+}
+
+/*
+ * Improve on `best' with a place among these lines.  The change's context may
+ * go on into text that we do not hold.
+ */
+void
+edit_find_in_part(struct edit *best, GArray *lines, const struct change *c)
+{
+	struct edit e;
+
 	for (long i = 0; i <= lines->len; i++) {
-		if ((i < lines->len && is_blank_at(lines, i)) ||
-		    (evidence = evidence_at(lines, i, c, is_whole_file, &end)) <
-			(long)MAX(best->evidence, 1))
-			continue;
-		if (evidence == (long)best->evidence) {
-			best->is_tied = !is_whole_file;
-			if (distance(lines, i, c) >=
-			    distance(best->lines, best->start, c))
-				continue;
-		}
-		*best = (struct edit){ lines, (unsigned)i, (unsigned)(end - i),
-			(size_t)evidence,
-			best->is_tied && evidence == (long)best->evidence };
+		e = edit_at(lines, i, c, false);
+		if (e.evidence > best->evidence)
+			*best = e;
+		else if (e.evidence > 0 && e.evidence == best->evidence)
+			best->is_tied = true;
 	}
 }
 
@@ -129,4 +154,34 @@ edit_apply(const struct edit *e, const struct change *c)
 {
 	g_array_remove_range(e->lines, e->start, e->length);
 	g_array_insert_vals(e->lines, e->start, c->added->data, c->added->len);
+}
+
+/*
+ * Returns the hunk that does not apply, with the lines unchanged, or NULL.
+ * Every change is found first, since its context is the file as it was.
+ */
+const struct hunk *
+edit_file(GArray *lines, const struct file_diff *file)
+{
+	g_autoptr(GArray) edits = g_array_new(FALSE, TRUE, sizeof(struct edit));
+	g_autoptr(GPtrArray) order = g_ptr_array_new();
+	unsigned reached = 0;
+	GArray *changes;
+	struct edit e;
+
+	for (unsigned i = 0; i < file->hunks->len; i++) {
+		changes = hunk_changes(HUNK(file, i));
+		for (unsigned j = 0; j < changes->len; j++) {
+			e = edit_find_in_file(lines, CHANGE_AT(changes, j));
+			if (e.evidence == 0 || e.start < reached)
+				return (HUNK(file, i));
+			reached = e.start + e.length;
+			g_array_append_val(edits, e);
+			g_ptr_array_add(order, CHANGE_AT(changes, j));
+		}
+	}
+	for (unsigned i = edits->len; i-- > 0;)
+		edit_apply(
+		    &g_array_index(edits, struct edit, i), order->pdata[i]);
+	return (NULL);
 }

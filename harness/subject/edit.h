@@ -12,8 +12,10 @@ struct edit {
 	bool is_tied;	 /* another place is as good */
 };
 
-void edit_find(struct edit *best, GArray *lines, const struct change *c,
-    bool is_whole_file);
+struct edit edit_find_in_file(GArray *lines, const struct change *c);
+void edit_find_in_part(
+    struct edit *best, GArray *lines, const struct change *c);
 void edit_apply(const struct edit *e, const struct change *c);
+const struct hunk *edit_file(GArray *lines, const struct file_diff *file);
 
 #endif

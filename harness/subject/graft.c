@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "harness/subject/edit.h"
+#include "harness/subject/path.h"
 #include "harness/subject/place.h"
 #include "harness/subject/seams.h"
 #include "harness/util/file.h"
@@ -15,9 +16,8 @@
 #define HOOKS SAMPLER_FOLDER "hooks.diff"
 #define ADVICE "Build the patched driver and pass its hwpmc.ko instead."
 
-#define FILE_DIFF(files, i) (&g_array_index(files, struct file_diff, i))
-#define HUNK(file, i) (&g_array_index((file)->hunks, struct hunk, i))
-#define CHANGE(hunk, i) (&g_array_index((hunk)->changes, struct change, i))
+/* Finding one's place takes time in proportion to the others. */
+#define MAX_CHANGES 1000
 
 struct graft *
 graft_new(void)
@@ -59,40 +59,63 @@ refuse(const struct file_diff *file, const struct hunk *h, bool advise,
 	    reason->message, advise ? "\n" ADVICE : ""));
 }
 
-/* Every change is found first, since its context is the file as it was. */
 static bool
-edit_file(GArray *lines, const struct file_diff *file, GError **err)
+apply_to(GArray *lines, const struct file_diff *file, GError **err)
 {
-	g_autoptr(GArray) edits = g_array_new(FALSE, TRUE, sizeof(struct edit));
-	g_autoptr(GPtrArray) changes = g_ptr_array_new();
-	unsigned reached = 0;
-	struct edit e;
+	const struct hunk *failed = edit_file(lines, file);
 
-	for (unsigned i = 0; i < file->hunks->len; i++) {
-		for (unsigned j = 0; j < HUNK(file, i)->changes->len; j++) {
-			e = (struct edit){ 0 };
-			edit_find(&e, lines, CHANGE(HUNK(file, i), j), true);
-			if (e.evidence == 0 || e.start < reached) {
-				(void)bad_input(
-				    err, "its old lines are not in that file");
-				return (
-				    refuse(file, HUNK(file, i), false, err));
-			}
-			reached = e.start + e.length;
-			g_array_append_val(edits, e);
-			g_ptr_array_add(changes, CHANGE(HUNK(file, i), j));
-		}
-	}
-	for (unsigned i = edits->len; i-- > 0;)
-		edit_apply(
-		    &g_array_index(edits, struct edit, i), changes->pdata[i]);
-	return (true);
+	if (failed == NULL)
+		return (true);
+	(void)bad_input(err, "its old lines are not in that file");
+	return (refuse(file, failed, false, err));
 }
 
 struct pending_edit {
 	struct edit edit;
 	const struct change *change;
 };
+
+/* Edits are applied from the last, so those of one block must be in order. */
+static bool
+defer_edit(GArray *pending, struct pending_edit p, GError **err)
+{
+	const struct edit *other;
+
+	if (p.edit.is_tied)
+		return (bad_input(err,
+		    "it fits several places in what an earlier patch added"));
+	for (unsigned i = 0; i < pending->len; i++) {
+		other = &g_array_index(pending, struct pending_edit, i).edit;
+		if (other->lines == p.edit.lines &&
+		    other->start + other->length > p.edit.start)
+			return (bad_input(err, "it overlaps a hunk above it"));
+	}
+	g_array_append_val(pending, p);
+	return (true);
+}
+
+/* A second hunk that fits a seam goes to its twin, and a guess is owned up to.
+ */
+static const char *
+choose_twin(struct graft *g, unsigned earlier, const char *name,
+    const struct hunk *h, const struct change *c)
+{
+	const struct seam *seam = seam_named(name);
+
+	if (seam == NULL || seam->twin == NULL || strcmp(h->heading, name) == 0)
+		return (name);
+	for (unsigned i = earlier; i < g->blocks->len; i++)
+		if (BLOCK(g, i)->seam == seam->name)
+			name = seam->twin;
+	if (!place_shows(c, seam->sure_with))
+		g_ptr_array_add(g->notes,
+		    g_strdup_printf("the hunk at line %u fits both %s and %s, "
+				    "and went to the %s; more context "
+				    "(git diff -U10) would settle it",
+			h->header.number, seam->name, seam->twin,
+			name == seam->twin ? "second" : "first"));
+	return (name);
+}
 
 /* The first `earlier' blocks are from earlier patches of a series. */
 static bool
@@ -104,23 +127,14 @@ graft_change(struct graft *g, unsigned earlier, const char *path,
 
 	for (unsigned i = 0; i < earlier; i++)
 		if (strcmp(BLOCK(g, i)->path, path) == 0)
-			edit_find(&p.edit, BLOCK(g, i)->lines, c, false);
-	if (p.edit.is_tied)
-		return (bad_input(err,
-		    "it fits several places in what an earlier patch added"));
-	if (p.edit.evidence > 0) {
-		g_array_append_val(pending, p);
-		return (true);
-	}
+			edit_find_in_part(&p.edit, BLOCK(g, i)->lines, c);
+	if (p.edit.evidence > 0)
+		return (defer_edit(pending, p, err));
 	if (!place_change(path, h->heading, c, &seam, err))
 		return (false);
-	if (seam == NULL)
-		return (true);
-	for (unsigned i = earlier;
-	     i < g->blocks->len && seam_twin(seam) != NULL; i++)
-		if (BLOCK(g, i)->seam == seam)
-			seam = seam_twin(seam);
-	add_block(g, path, seam, c->added);
+	if (seam != NULL)
+		add_block(
+		    g, path, choose_twin(g, earlier, seam, h, c), c->added);
 	return (true);
 }
 
@@ -132,30 +146,21 @@ graft_hunks(struct graft *g, const struct file_diff *file, GError **err)
 	unsigned earlier = g->blocks->len;
 	const struct pending_edit *p;
 	const struct hunk *h;
+	GArray *changes;
 
 	for (unsigned i = 0; i < file->hunks->len; i++) {
 		h = HUNK(file, i);
-		for (unsigned j = 0; j < h->changes->len; j++)
+		changes = hunk_changes(h);
+		for (unsigned j = 0; j < changes->len; j++)
 			if (!graft_change(g, earlier, file->path, h,
-				CHANGE(h, j), pending, err))
+				CHANGE_AT(changes, j), pending, err))
 				return (refuse(file, h, true, err));
 	}
 	for (unsigned i = pending->len; i-- > 0;) {
 		p = &g_array_index(pending, struct pending_edit, i);
-		if (p->edit.start + p->edit.length > p->edit.lines->len)
-			return (bad_input(err, "%s:%u: hunks of %s overlap",
-			    file->header.file, file->header.number,
-			    file->path));
 		edit_apply(&p->edit, p->change);
 	}
 	return (true);
-}
-
-static bool
-is_c(const char *path)
-{
-	return (g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h") ||
-	    g_str_has_suffix(path, ".S"));
 }
 
 /* Only such a path is ever joined to our scratch folder. */
@@ -187,32 +192,12 @@ refuse_file(const struct file_diff *file, const char *what, GError **err)
 	return (refuse(file, HUNK(file, 0), true, err));
 }
 
-/* A diff made inside sys/ or sys/dev/hwpmc/ names its files from there. */
-static void
-complete_path(struct file_diff *file)
-{
-	g_autofree char *base = g_path_get_basename(file->path);
-	char *full = NULL;
-
-	if (g_str_has_prefix(base, "hwpmc_") && is_c(base) &&
-	    (strcmp(base, file->path) == 0 ||
-		strstr(file->path, "hwpmc/hwpmc_") != NULL))
-		full = g_strconcat("sys/dev/hwpmc/", base, NULL);
-	else if (g_pattern_match_simple("sys/pmc*.h", file->path))
-		full = g_strconcat("sys/", file->path, NULL);
-	if (full != NULL) {
-		g_free(file->path);
-		file->path = full;
-	}
-}
-
 static bool
-graft_file(struct graft *g, struct file_diff *file, GError **err)
+graft_file(struct graft *g, const struct file_diff *file, GError **err)
 {
 	struct block *known;
 
-	complete_path(file);
-	if (!g_str_has_prefix(file->path, "sys/") || !is_c(file->path)) {
+	if (!path_is_kernel_code(file->path)) {
 		g_ptr_array_add(g->notes,
 		    g_strdup_printf(
 			"%s is not kernel code, and is not compiled",
@@ -229,7 +214,7 @@ graft_file(struct graft *g, struct file_diff *file, GError **err)
 		known = find_new_file(g, file->path);
 	}
 	if (known != NULL)
-		return (edit_file(known->lines, file, err));
+		return (apply_to(known->lines, file, err));
 	if (!in_standin(file->path, true))
 		return (refuse_file(file, "outside the stand-in", err));
 	return (graft_hunks(g, file, err));
@@ -253,7 +238,7 @@ edited_builtin(const struct builtin_file *f, const GArray *edits, GError **err)
 
 	for (unsigned i = 0; edits != NULL && i < edits->len; i++)
 		if (strcmp(FILE_DIFF(edits, i)->path, f->path) == 0 &&
-		    !edit_file(lines, FILE_DIFF(edits, i), err))
+		    !apply_to(lines, FILE_DIFF(edits, i), err))
 			return (NULL);
 	return (lines);
 }
@@ -270,7 +255,7 @@ graft_builtin(struct graft *g, const GArray *edits, GError **err)
 			continue;
 		if ((lines = edited_builtin(f, edits, err)) == NULL)
 			return (false);
-		if (is_c(f->path))
+		if (path_is_c(f->path))
 			add_block(
 			    g, f->path + strlen(SAMPLER_FOLDER), NULL, lines);
 		else if (strcmp(f->path, HOOKS) == 0 &&
@@ -283,6 +268,41 @@ graft_builtin(struct graft *g, const GArray *edits, GError **err)
 	return (true);
 }
 
+static bool
+check_size(const GArray *files, const char *name, GError **err)
+{
+	const struct file_diff *file;
+	size_t changes = 0;
+
+	for (unsigned i = 0; i < files->len; i++) {
+		file = FILE_DIFF(files, i);
+		if (!path_is_kernel_code(file->path) &&
+		    !g_str_has_prefix(file->path, SAMPLER_FOLDER))
+			continue;
+		changes += file->hunks->len == 0;
+		for (unsigned j = 0; j < file->hunks->len; j++)
+			changes += hunk_count_changes(HUNK(file, j));
+	}
+	return (changes <= MAX_CHANGES ||
+	    bad_input(err,
+		"%s: changes kernel code in %zu places, and the limit is "
+		"%d.\n" ADVICE,
+		name, changes, MAX_CHANGES));
+}
+
+/* What to do about text that holds no unified diff. */
+static const char *
+remedy(const char *text)
+{
+	if (strstr(text, "\033[") != NULL)
+		return ("; it has colour codes, so make it with --no-color");
+	if (strstr(text, "***************") != NULL)
+		return ("; if it is a context diff, make it with diff -u");
+	if (strstr(text, "<html") != NULL)
+		return ("; it is a web page, so download the raw diff");
+	return ("");
+}
+
 bool
 graft_diff(struct graft *g, const char *text, const char *name, GError **err)
 {
@@ -291,11 +311,13 @@ graft_diff(struct graft *g, const char *text, const char *name, GError **err)
 	bool edits_builtin = false;
 	GArray *files;
 
-	if ((files = diff_parse(lines, err)) == NULL)
+	if ((files = diff_parse(lines, err)) == NULL ||
+	    !check_size(files, name, err))
 		return (false);
 	if (files->len == 0)
 		return (bad_input(err,
-		    "%s: neither a unified diff nor a kernel module", name));
+		    "%s: neither a unified diff nor a kernel module%s", name,
+		    remedy(text)));
 	for (unsigned i = 0; i < files->len; i++) {
 		file = FILE_DIFF(files, i);
 		if (!g_str_has_prefix(file->path, SAMPLER_FOLDER))

@@ -9,18 +9,9 @@
 
 #include "harness/subject/ctext.h"
 #include "harness/subject/seams.h"
+#include "harness/subject/shape.h"
 
 #define NEARBY_STATEMENTS 4
-#define MAX_SLIDE 8
-
-enum shape {
-	DIRECTIVES,
-	DEFINITIONS, /* can only stand at file scope, or may as well */
-	VARIABLES,   /* globals, locals or fields */
-	STATEMENTS,
-	ELSE_IF,
-	FRAGMENT,
-};
 
 /* What the old text around a change says of its place. */
 struct surroundings {
@@ -28,138 +19,12 @@ struct surroundings {
 	const char *seam;  /* if the hunk's heading names one */
 	bool is_certain;   /* and the change is surely inside it */
 	bool has_context;
-	GPtrArray *above; /* the nearest statement's words, or NULL */
+	bool is_named_alone; /* by a heading that no tool would write */
+	GPtrArray *above;    /* the nearest statement's words, or NULL */
 	GPtrArray *below;
 	GPtrArray *nearby;
 	GPtrArray *with_own; /* those, and the change's own words */
 };
-
-static bool
-is_definition(const struct statement *s)
-{
-	static char *const forms[] = { "^static", "^extern", "^typedef",
-		"^DPCPU_DE*", "^SYSCTL_*", "^TUNABLE_*", "^MALLOC_DE*",
-		"^SYSINIT", "^SYSUNINIT", "^MTX_SYSINIT", "^SX_SYSINIT",
-		"^MODULE_*", "^DECLARE_MODULE", "^CTASSERT", "^_Static_assert",
-		"^__BEGIN_DECLS",
-		"^enum { !=", "^struct { !=", "^union { !=", NULL };
-
-	return (words_match_any(s->words, forms) ||
-	    (s->is_declaration && s->has_parameters) ||
-	    (s->words->len == 2 && words_match(s->words, "^struct")));
-}
-
-static bool
-is_balanced(const struct ctext *t)
-{
-	return (t->depth == 0 && t->conditionals == 0 && !t->opens_comment &&
-	    !t->closes_comment);
-}
-
-static enum shape
-shape_of(const struct ctext *t)
-{
-	enum shape shape = t->includes_c_file ? DEFINITIONS : DIRECTIVES;
-	const struct statement *s;
-	char previous_end = ';';
-	unsigned n = t->statements->len;
-
-	if (!is_balanced(t) || (n > 0 && STATEMENT(t, n - 1)->end == 0))
-		return (FRAGMENT);
-	if (t->lowest_depth < 0)
-		return (t->lowest_depth == -1 && STATEMENT(t, 0)->end == '}' &&
-			    words_match(STATEMENT(t, 1)->words, "^else if {") ?
-			ELSE_IF :
-			FRAGMENT);
-	for (unsigned i = 0; i < n; previous_end = s->end, i++) {
-		s = STATEMENT(t, i);
-		if (s->truncated || (i == 0 && words_match(s->words, "^else")))
-			return (FRAGMENT);
-		if (s->depth == 0 && s->end == '{' && s->is_declaration &&
-		    s->has_parameters)
-			return (DEFINITIONS);
-		/* What follows a closing brace may end a declaration. */
-		if (s->depth > 0 ||
-		    (previous_end == '}' && shape < STATEMENTS &&
-			s->words->len <= 1))
-			continue;
-		if (is_definition(s))
-			shape = MAX(shape, DEFINITIONS);
-		else if (s->is_declaration ||
-		    words_match(s->words, "^LIST_ENTRY"))
-			shape = MAX(shape, VARIABLES);
-		else
-			shape = STATEMENTS;
-	}
-	return (shape);
-}
-
-static bool
-same_text(const struct line *a, const struct line *b)
-{
-	return (strcmp(a->text + strspn(a->text, " \t"),
-		    b->text + strspn(b->text, " \t")) == 0);
-}
-
-/* The same change, told as starting one line earlier or later. */
-static bool
-slide(struct change *c, bool up)
-{
-	struct line first, last, moved;
-
-	if (c->removed->len > 0 || (up ? c->before : c->after)->len == 0)
-		return (false);
-	first = LINE(c->added, 0);
-	last = LINE(c->added, c->added->len - 1);
-	moved = up ? LINE(c->before, c->before->len - 1) : LINE(c->after, 0);
-	if (!same_text(&moved, up ? &last : &first))
-		return (false);
-	if (up) {
-		g_array_remove_index(c->before, c->before->len - 1);
-		g_array_prepend_val(c->added, moved);
-		g_array_remove_index(c->added, c->added->len - 1);
-		g_array_prepend_val(c->after, last);
-	} else {
-		g_array_remove_index(c->after, 0);
-		g_array_append_val(c->added, moved);
-		g_array_remove_index(c->added, 0);
-		g_array_append_val(c->before, first);
-	}
-	return (true);
-}
-
-/* FRAGMENT also if the change begins in the middle of something. */
-static enum shape
-shape_in_place(const struct change *c)
-{
-	AUTO_CTEXT before = ctext_read(c->before, false);
-	AUTO_CTEXT added = ctext_read(c->added, before.opens_comment);
-	unsigned n = before.statements->len;
-	enum shape shape = shape_of(&added);
-
-	if (shape != DIRECTIVES && n > 0 &&
-	    STATEMENT(&before, n - 1)->end == 0 &&
-	    (shape != DEFINITIONS || n > 1 ||
-		!STATEMENT(&before, 0)->truncated))
-		return (FRAGMENT);
-	return (shape);
-}
-
-/* diff(1) may cut a new function after its `static void', or a comment's top.
- */
-static enum shape
-slide_to_whole(struct change *c)
-{
-	enum shape shape = shape_in_place(c);
-
-	for (int i = 0; shape == FRAGMENT && i < MAX_SLIDE && slide(c, true);
-	     i++)
-		shape = shape_in_place(c);
-	for (int i = 0;
-	     shape == FRAGMENT && i < 2 * MAX_SLIDE && slide(c, false); i++)
-		shape = shape_in_place(c);
-	return (shape);
-}
 
 static bool
 is_neutral(const struct statement *s)
@@ -187,6 +52,8 @@ nearest(const struct ctext *t, int i, int step)
 			continue;
 		if (words != NULL) {
 			add_words(words, s);
+			if (s->end == 0)
+				g_ptr_array_add(words, "CUT");
 			break;
 		}
 		add_words(words = g_ptr_array_new(), s);
@@ -238,6 +105,7 @@ read_heading(struct surroundings *at, const char *heading)
 		return;
 	name = g_match_info_fetch(match, 1);
 	at->scope = g_intern_string(name);
+	at->is_named_alone = strcmp(heading, name) == 0;
 	if (heading[strlen(name)] == '.')
 		at->seam = heading;
 }
@@ -273,8 +141,7 @@ look_around(const struct change *c, const char *heading)
 	at.is_certain = at.scope != NULL;
 	if (at.scope == NULL)
 		read_heading(&at, heading);
-	/* An indented line with no brace near it is in what the heading names.
-	 */
+	/* An indented line with no brace near is in the heading's scope. */
 	at.is_certain |= at.scope != NULL && is_indented(c->added) &&
 	    before.depth == 0 && before.lowest_depth == 0;
 	for (int i = 0; i < NEARBY_STATEMENTS; i++) {
@@ -297,6 +164,9 @@ surroundings_clear(struct surroundings *at)
 	g_ptr_array_unref(at->nearby);
 	g_ptr_array_unref(at->with_own);
 }
+
+#define AUTO_SURROUNDINGS \
+	__attribute__((cleanup(surroundings_clear))) struct surroundings
 
 /* A brace changes a statement's meaning, so a pattern must ask for it. */
 static bool
@@ -321,8 +191,11 @@ seam_fits(const struct scope *scope, const struct seam *seam,
 		return (false);
 	if (at->seam != NULL)
 		return (strcmp(at->seam, seam->name) == 0);
+	/* With no context, git's heading leaves the place in a function open.
+	 */
 	if (at->scope != NULL &&
-	    (!at->has_context || (at->is_certain && scope->fields != NULL)))
+	    (scope->fields != NULL ? !at->has_context || at->is_certain :
+				     !at->has_context && at->is_named_alone))
 		return (true);
 	if (words_match_any(at->with_own, seam->unless) ||
 	    (seam->only_with != NULL &&
@@ -364,8 +237,7 @@ static bool
 find_seam(const char *path, const char *heading, const struct change *c,
     enum shape shape, const char **seam, GError **err)
 {
-	__attribute__((cleanup(surroundings_clear))) struct surroundings at =
-	    look_around(c, heading);
+	AUTO_SURROUNDINGS at = look_around(c, heading);
 	g_autoptr(GPtrArray) names = fitting_seams(path, &at, shape);
 	g_autofree char *list = NULL;
 
@@ -384,12 +256,25 @@ find_seam(const char *path, const char *heading, const struct change *c,
 		*seam = SEAM_BODY;
 		return (true);
 	}
+	if (!at.has_context && at.seam == NULL && !at.is_named_alone)
+		return (bad_input(err,
+		    "it has no context; give it some, or name the seam after "
+		    "the hunk's second @@"));
 	if (at.scope == NULL)
 		return (bad_input(err,
 		    "its context shows no place where the stand-in has a "
 		    "seam"));
 	return (bad_input(err, "the stand-in has no seam at that place in %s",
 	    at.seam != NULL ? at.seam : at.scope));
+}
+
+/* Whether the change, or a statement near it, has one of the patterns. */
+bool
+place_shows(const struct change *c, char *const *patterns)
+{
+	AUTO_SURROUNDINGS at = look_around(c, "");
+
+	return (words_match_any(at.with_own, patterns));
 }
 
 bool

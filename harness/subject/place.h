@@ -14,5 +14,6 @@
  */
 bool place_change(const char *path, const char *heading, struct change *c,
     const char **seam, GError **err);
+bool place_shows(const struct change *c, char *const *patterns);
 
 #endif

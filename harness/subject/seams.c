@@ -16,6 +16,7 @@ add_seam(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		{ FIELD(struct seam, after, "after", bind_strings) },
 		{ FIELD(struct seam, before, "before", bind_strings) },
 		{ FIELD(struct seam, twin, "twin", bind_string) },
+		{ FIELD(struct seam, sure_with, "sure_with", bind_strings) },
 		{ FIELD(struct seam, unless, "unless", bind_strings) },
 		{ FIELD(struct seam, only_with, "only_with", bind_strings) },
 		{ FIELD(struct seam, continues_if, "continues_if", bind_bool) },
@@ -121,8 +122,8 @@ seam_table(void)
 	return (&table);
 }
 
-const char *
-seam_twin(const char *name)
+const struct seam *
+seam_named(const char *name)
 {
 	const GPtrArray *scopes = seam_table()->scopes, *seams;
 	const struct seam *seam;
@@ -131,7 +132,7 @@ seam_twin(const char *name)
 		seams = ((struct scope *)scopes->pdata[i])->seams;
 		for (unsigned j = 0; j < seams->len; j++)
 			if (strcmp((seam = seams->pdata[j])->name, name) == 0)
-				return (seam->twin);
+				return (seam);
 	}
 	return (NULL);
 }

@@ -14,6 +14,7 @@ struct seam {
 	char **unless;	  /* nearby words that rule it out */
 	char **only_with; /* nearby words that it needs, if any */
 	char *twin;	  /* where a second hunk that fits it goes */
+	char **sure_with; /* nearby words that rule the twin out */
 	bool continues_if;
 };
 
@@ -32,6 +33,6 @@ struct seam_table {
 };
 
 const struct seam_table *seam_table(void);
-const char *seam_twin(const char *name);
+const struct seam *seam_named(const char *name);
 
 #endif

@@ -82,3 +82,9 @@ ATOMIC_TYPE(ptr, uintptr_t)
 #define mb __compiler_membar
 #define rmb __compiler_membar
 #define wmb __compiler_membar
+
+/* refcount(9), without its saturation. */
+#define refcount_init atomic_store_int
+#define refcount_load atomic_load_int
+#define refcount_acquire(count) atomic_fetchadd_int(count, 1)
+#define refcount_release(count) (atomic_fetchadd_int(count, -1) == 1)

@@ -4,12 +4,12 @@ typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t, pid_t, lwpid_t, boolean_t;
 typedef long int64_t, intptr_t, intmax_t, ssize_t, ptrdiff_t, register_t,
-    sbintime_t, time_t, off_t;
+    sbintime_t, time_t, off_t, quad_t;
 typedef unsigned char uint8_t, u_int8_t, u_char;
 typedef unsigned short uint16_t, u_int16_t, u_short;
 typedef unsigned int uint32_t, u_int32_t, u_int;
 typedef unsigned long uint64_t, u_int64_t, u_long, uintptr_t, uintfptr_t,
-    uintmax_t, size_t, vm_offset_t, vm_size_t;
+    uintmax_t, size_t, vm_offset_t, vm_size_t, u_quad_t;
 typedef char *caddr_t;
 typedef _Bool bool;
 
@@ -47,11 +47,19 @@ typedef _Bool bool;
 #define ULONG_MAX UINT64_MAX
 #define ULLONG_MAX UINT64_MAX
 #define UINTMAX_MAX UINT64_MAX
+#define UQUAD_MAX UINT64_MAX
+#define QUAD_MAX INT64_MAX
+#define INTMAX_MAX INT64_MAX
+#define UINTPTR_MAX UINT64_MAX
+#define SIZE_T_MAX UINT64_MAX
 #define SIZE_MAX UINT64_MAX
 #define INT32_C(c) (c)
 #define UINT32_C(c) (c##U)
 #define INT64_C(c) (c##L)
 #define UINT64_C(c) (c##UL)
+#define PRId64 "ld"
+#define PRIu64 "lu"
+#define PRIx64 "lx"
 
 #define EPERM 1
 #define ENOENT 2
@@ -98,6 +106,11 @@ typedef _Bool bool;
 #define __section(name) __attribute__((__section__(name)))
 #define __unused __attribute__((__unused__))
 #define __used __attribute__((__used__))
+#define __maybe_unused __unused
+#define __pure __attribute__((__pure__))
+#define __printflike(format, first)
+#define __nodiscard
+#define __witness_used
 #define __diagused
 #define __exclusive_cache_line __aligned(CACHE_LINE_SIZE)
 #define __read_frequently

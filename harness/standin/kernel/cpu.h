@@ -79,6 +79,9 @@ do_cpuid(u_int leaf, u_int *regs)
 	    : "0"(leaf), "2"(0));
 }
 
+#define lfence __compiler_membar
+#define mfence __compiler_membar
+
 #define MSR_OP_WRITE 0x00000003
 #define MSR_OP_RENDEZVOUS_ALL 0x40000000
 void x86_msr_op(u_int msr, u_int op, uint64_t value, uint64_t *result);

@@ -67,3 +67,19 @@ flsl(long bits)
 #define labs __builtin_labs
 #define bitcount32 __builtin_popcount
 #define bitcount64 __builtin_popcountl
+
+/* Tracing is compiled out, as in a kernel without KDTRACE_HOOKS. */
+#define SDT_PROVIDER_DECLARE(...) struct sdt_provider
+#define SDT_PROVIDER_DEFINE SDT_PROVIDER_DECLARE
+#define SDT_PROBE_DEFINE0 SDT_PROVIDER_DECLARE
+#define SDT_PROBE_DEFINE1 SDT_PROVIDER_DECLARE
+#define SDT_PROBE_DEFINE2 SDT_PROVIDER_DECLARE
+#define SDT_PROBE_DEFINE3 SDT_PROVIDER_DECLARE
+#define SDT_PROBE_DEFINE4 SDT_PROVIDER_DECLARE
+#define SDT_PROBE_DEFINE5 SDT_PROVIDER_DECLARE
+#define SDT_PROBE0(...) ((void)0)
+#define SDT_PROBE1 SDT_PROBE0
+#define SDT_PROBE2 SDT_PROBE0
+#define SDT_PROBE3 SDT_PROBE0
+#define SDT_PROBE4 SDT_PROBE0
+#define SDT_PROBE5 SDT_PROBE0
