@@ -1,6 +1,10 @@
 /*
- * SPDX-License-Identifier: BSD-2-Clause
+ * Copyright (c) 2027 The pmcsim authors
  *
+ * SPDX-License-Identifier: BSD-2-Clause
+ */
+
+/*
  * System-wide sampling for consumers inside the kernel, on top of hwpmc(4).
  */
 

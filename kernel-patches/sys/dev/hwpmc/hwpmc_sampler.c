@@ -1,6 +1,10 @@
 /*
- * SPDX-License-Identifier: BSD-2-Clause
+ * Copyright (c) 2027 The pmcsim authors
  *
+ * SPDX-License-Identifier: BSD-2-Clause
+ */
+
+/*
  * The in-kernel sampler's session: one system-mode sampling PMC on each CPU,
  * whose samples go to a callback.  See <sys/pmc_sample.h>.
  *
@@ -13,8 +17,9 @@
 
 #include <sys/pmc_sample.h>
 
+#if defined(__amd64__) || defined(__i386__)
 #include <machine/cputypes.h>
-#include <machine/md_var.h>
+#endif
 
 #include "hwpmc_sampler.h"
 
@@ -58,12 +63,11 @@ pmc_sampler_deliver(const struct pmc *pm, const struct pmc_sample *ps)
 	pmc_sampler_callback(&info, pmc_sampler_arg);
 }
 
-/* Fill in the class and event, and return the class if it can sample. */
+/* Fill in the class and event, and return the class if this machine has it. */
 static struct pmc_classdep *
 pmc_sampler_choose_class(struct pmc_op_pmcallocate *pa)
 {
-	struct pmc_classdep *pcd;
-
+#if defined(__amd64__) || defined(__i386__)
 	if (cpu_vendor_id == CPU_VENDOR_INTEL) {
 		pa->pm_class = PMC_CLASS_IAF;
 		pa->pm_md.pm_iap.pm_iap_config = INTEL_EVENT_REF_CYCLES;
@@ -72,11 +76,17 @@ pmc_sampler_choose_class(struct pmc_op_pmcallocate *pa)
 		pa->pm_md.pm_amd.pm_amd_config = AMD_PMC_INT | AMD_PMC_OS |
 		    AMD_PMC_USR | AMD_PMC_TO_EVENTMASK(AMD_EVENT_CYCLES);
 	}
-	pcd = pmc_class_to_classdep(pa->pm_class);
-	if (pcd == NULL || pcd->pcd_num == 0 ||
-	    (pcd->pcd_caps & PMC_CAP_INTERRUPT) == 0)
-		return (NULL);
-	return (pcd);
+	return (pmc_class_to_classdep(pa->pm_class));
+#else
+	return (NULL);
+#endif
+}
+
+static bool
+pmc_sampler_can_use(const struct pmc_classdep *pcd)
+{
+	return (pcd != NULL && pcd->pcd_num > 0 &&
+	    (pcd->pcd_caps & PMC_CAP_INTERRUPT) != 0);
 }
 
 /* Returns the row within the class, allocated and marked, or -1. */
@@ -178,8 +188,7 @@ pmc_sampler_disarm(struct pmc_classdep *pcd, int cpu, int adjri, struct pmc *pm)
 		(void)pcd->pcd_stop_pmc(cpu, adjri, pm);
 	(void)pcd->pcd_config_pmc(cpu, adjri, NULL);
 
-	/* No handler can find it now.  The sweep delivers only in this state.
-	 */
+	/* No handler finds it now.  The sweep delivers only in this state. */
 	pm->pm_state = PMC_STATE_RUNNING;
 	spinlock_exit();
 }
@@ -251,7 +260,7 @@ pmc_sampler_begin(uint64_t reload, pmc_sample_cb_t callback, void *arg)
 
 	if (pmc_sampler_callback != NULL)
 		return (EBUSY);
-	if ((pcd = pmc_sampler_choose_class(&pa)) == NULL)
+	if (!pmc_sampler_can_use(pcd = pmc_sampler_choose_class(&pa)))
 		return (ENOTSUP);
 	/* Even rescaled, a reload must leave the counter's top bit set. */
 	if (pa.pm_count >

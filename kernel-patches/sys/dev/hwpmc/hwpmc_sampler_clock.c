@@ -1,6 +1,10 @@
 /*
- * SPDX-License-Identifier: BSD-2-Clause
+ * Copyright (c) 2027 The pmcsim authors
  *
+ * SPDX-License-Identifier: BSD-2-Clause
+ */
+
+/*
  * The in-kernel sampler's view of each CPU's clock.
  *
  * While a CPU is not halted, APERF advances at its real frequency and MPERF at
@@ -22,15 +26,20 @@
 #include "hwpmc_sampler.h"
 
 #define HZ_PER_MHZ 1000000
+#define MOST_HZ ((uint64_t)UINT16_MAX * HZ_PER_MHZ)
 
 struct sampler_clock {
 	uint64_t aperf; /* at the start of the present interval */
 	uint64_t mperf;
-	uint64_t actual;  /* cycles in the last interval; 0 if unknown */
-	uint64_t nominal; /* the same at the TSC rate */
-	uint64_t period;  /* requested, in TSC cycles */
-	uint64_t least;	  /* the lowest reload allowed */
-	uint64_t reload;  /* the last one chosen */
+	uint64_t period; /* requested, in TSC cycles */
+	uint64_t least;	 /* the lowest reload allowed */
+	uint64_t reload; /* the last one chosen */
+};
+
+/* The busy time between two interrupts. */
+struct interval {
+	uint64_t actual;  /* in core cycles */
+	uint64_t nominal; /* in TSC cycles */
 };
 
 DPCPU_DEFINE_STATIC(struct sampler_clock, sampler_clock);
@@ -39,7 +48,7 @@ DPCPU_DEFINE_STATIC(struct sampler_clock, sampler_clock);
  * x * num / den by long multiplication, for products that pass 64 bits: the
  * kernel links no 128-bit division.  Saturates.
  */
-static uint64_t
+static __noinline uint64_t
 scale_wide(uint64_t x, uint64_t num, uint64_t den)
 {
 	uint64_t part, quotient, rest, whole;
@@ -67,15 +76,50 @@ scale_wide(uint64_t x, uint64_t num, uint64_t den)
 	return (whole);
 }
 
-/* Convert TSC cycles to core cycles at the last interval's clock. */
-static uint64_t
-to_core_cycles(const struct sampler_clock *sc, uint64_t cycles)
+/* Convert TSC cycles to core cycles at the interval's clock. */
+static __always_inline uint64_t
+to_core_cycles(struct interval iv, uint64_t cycles)
 {
 	uint64_t product;
 
-	if (__builtin_mul_overflow(cycles, sc->actual, &product))
-		return (scale_wide(cycles, sc->actual, sc->nominal));
-	return (product / sc->nominal);
+	if (__predict_false(
+		__builtin_mul_overflow(cycles, iv.actual, &product)))
+		return (scale_wide(cycles, iv.actual, iv.nominal));
+	return (product / iv.nominal);
+}
+
+static __always_inline void
+begin_interval(struct sampler_clock *sc)
+{
+	sc->aperf = rdmsr(MSR_APERF);
+	sc->mperf = rdmsr(MSR_MPERF);
+}
+
+/*
+ * End an interval, begin the next, and leave the frequency in the PMC; false if
+ * it is unknown.  Other code zeroes the two registers, and Intel does when one
+ * wraps, so a step back says nothing of the clock.
+ */
+static __always_inline bool
+end_interval(struct sampler_clock *sc, struct pmc *pm, struct interval *iv)
+{
+	uint64_t aperf, mperf, rate;
+
+	if (!tsc_perf_stat)
+		return (false);
+	aperf = sc->aperf;
+	mperf = sc->mperf;
+	begin_interval(sc);
+	if (sc->aperf <= aperf || sc->mperf <= mperf) {
+		pm->pm_freq_mhz = 0;
+		return (false);
+	}
+	iv->actual = sc->aperf - aperf;
+	iv->nominal = sc->mperf - mperf;
+	rate = to_core_cycles(*iv, tsc_freq);
+	rate = MAX(MIN(rate, MOST_HZ), HZ_PER_MHZ);
+	pm->pm_freq_mhz = (uint16_t)((rate + HZ_PER_MHZ / 2) / HZ_PER_MHZ);
+	return (true);
 }
 
 void
@@ -89,66 +133,38 @@ pmc_sampler_clock_init(uint64_t reload, uint64_t floor)
 	pmc_sampler_clock_restart();
 }
 
-/* Begin an interval now. */
+/* Leave the time since the last interrupt out of the next sample. */
 void
 pmc_sampler_clock_restart(void)
 {
-	struct sampler_clock *sc;
+	if (tsc_perf_stat)
+		begin_interval(DPCPU_PTR(sampler_clock));
+}
 
-	if (!tsc_perf_stat)
-		return;
-	sc = DPCPU_PTR(sampler_clock);
-	sc->aperf = rdmsr(MSR_APERF);
-	sc->mperf = rdmsr(MSR_MPERF);
+void
+pmc_sampler_clock_measure(struct pmc *pm)
+{
+	struct interval iv;
+
+	(void)end_interval(DPCPU_PTR(sampler_clock), pm, &iv);
 }
 
 /*
- * End an interval and begin the next.  Other code zeroes the two registers,
- * and Intel does when one wraps, so a step back says nothing of the clock.
+ * Measure, and return the next period in core cycles.  An unknown clock is
+ * taken as unchanged.
  */
-void
-pmc_sampler_clock_measure(void)
-{
-	struct sampler_clock *sc;
-	uint64_t aperf, mperf;
-
-	sc = DPCPU_PTR(sampler_clock);
-	aperf = sc->aperf;
-	mperf = sc->mperf;
-	pmc_sampler_clock_restart();
-	if (sc->aperf > aperf && sc->mperf > mperf) {
-		sc->actual = sc->aperf - aperf;
-		sc->nominal = sc->mperf - mperf;
-	} else
-		sc->actual = 0;
-}
-
-/* The last interval's frequency, or 0 if it is unknown. */
-uint16_t
-pmc_sampler_clock_mhz(void)
-{
-	const struct sampler_clock *sc;
-	uint64_t rate;
-
-	sc = DPCPU_PTR(sampler_clock);
-	if (sc->actual == 0)
-		return (0);
-	rate = MIN(
-	    to_core_cycles(sc, tsc_freq), (uint64_t)UINT16_MAX * HZ_PER_MHZ);
-	return ((uint16_t)MAX((rate + HZ_PER_MHZ / 2) / HZ_PER_MHZ, 1));
-}
-
-/* The next period in core cycles.  An unknown clock is taken as unchanged. */
 uint64_t
-pmc_sampler_clock_reload(void)
+pmc_sampler_clock_rescale(struct pmc *pm)
 {
 	struct sampler_clock *sc;
+	struct interval iv;
 	uint64_t cycles;
 
 	sc = DPCPU_PTR(sampler_clock);
-	if (sc->actual != 0) {
-		cycles = MAX(to_core_cycles(sc, sc->period), sc->least);
-		sc->reload = MIN(cycles, sc->period * PMC_SAMPLER_RANGE);
+	if (end_interval(sc, pm, &iv)) {
+		cycles = to_core_cycles(iv, sc->period);
+		cycles = MIN(cycles, sc->period * PMC_SAMPLER_RANGE);
+		sc->reload = MAX(cycles, sc->least);
 	}
 	return (sc->reload);
 }
