@@ -34,8 +34,7 @@ read_machine(const struct options *o, struct settings *s, GError **err)
 	s->tsc_khz = s->profile->machine.tsc_khz;
 	if (o->tsc_mhz != NULL && !parse_mhz(o->tsc_mhz, &s->tsc_khz, err))
 		return (option_failed("--tsc-mhz", err));
-	if (o->trace != NULL &&
-	    (s->trace = plan_load_trace(o->trace, err)) == NULL)
+	if (o->trace != NULL && (s->trace = trace_load(o->trace, err)) == NULL)
 		return (false);
 	s->cpus = s->trace != NULL && s->trace->cpus > 0 ? s->trace->cpus :
 							   DEFAULT_CPUS;

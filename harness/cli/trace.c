@@ -39,7 +39,7 @@ trace(const struct command *self, char ***argv, GError **err)
 
 	if (!parse_options(self, entries, NULL, 1, 1, argv, err) ||
 	    !check_choice("--format", format, "text|json", err) ||
-	    (t = plan_load_trace((*argv)[0], err)) == NULL)
+	    (t = trace_load((*argv)[0], err)) == NULL)
 		return (STATUS_INPUT);
 	if (g_strcmp0(format, "json") == 0)
 		write_json(t);

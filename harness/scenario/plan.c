@@ -115,22 +115,6 @@ bind_workloads(
 	return (bind_each(b, f, node, add_workload, NULL));
 }
 
-/* Each file is read once, however many plans follow it. */
-const struct trace *
-plan_load_trace(const char *path, GError **err)
-{
-	static GHashTable *loaded;
-	g_autofree char *key = g_canonicalize_filename(path, NULL);
-	struct trace *t;
-
-	if (loaded == NULL)
-		loaded = g_hash_table_new(g_str_hash, g_str_equal);
-	if ((t = g_hash_table_lookup(loaded, key)) == NULL &&
-	    (t = trace_read_csv(path, err)) != NULL)
-		g_hash_table_insert(loaded, g_steal_pointer(&key), t);
-	return (t);
-}
-
 static bool
 bind_trace(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
@@ -143,7 +127,7 @@ bind_trace(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		return (
 		    bind_fail(b, node, "give 'clock' or 'trace', not both"));
 	path = g_canonicalize_filename(name, plan->variant->scenario->folder);
-	if ((plan->trace = plan_load_trace(path, b->err)) == NULL)
+	if ((plan->trace = trace_load(path, b->err)) == NULL)
 		return (bind_blame(b, f, node));
 	return (plan->trace->cpus <= plan->cpus ||
 	    bind_fail(b, node, "trace: %s names CPU %u, and 'cpus' is %u", name,

@@ -87,7 +87,6 @@ struct plan {
 struct plan *plan_make(
     const struct variant *v, const struct profile *p, GError **err);
 void plan_free(struct plan *plan);
-const struct trace *plan_load_trace(const char *path, GError **err);
 
 /* Values that depend on the machine.  The binder's context is the plan. */
 bind_fn bind_cpu; /* int: a CPU of the plan, or ALL_CPUS */

@@ -26,6 +26,9 @@ bool trace_add(struct trace *t, int cpu, struct sim_point point, GError **err);
 const struct sim_point *trace_latest(const struct trace *t, int cpu);
 struct sim_script trace_script(const struct trace *t, int cpu);
 
+/* load.c */
+const struct trace *trace_load(const char *path, GError **err);
+
 /* csv.c */
 struct trace *trace_read_csv(const char *path, GError **err);
 
