@@ -99,10 +99,6 @@ run_with_coverage(struct gate *g, const char *path, GError **err)
 	struct output out;
 	char *summary;
 
-	if (s->graft == NULL)
-		return (bad_input(err,
-		    "--coverage needs a diff, which pmcsim compiles with "
-		    "counters"));
 	if (!coverage_begin(s, err) || !output_open(&out, path, err))
 		return (false);
 	if (!gate_run(g, err)) {

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "harness/cli/cli.h"
+#include "harness/engine/census.h"
 #include "harness/engine/run.h"
 #include "harness/engine/worker.h"
 #include "harness/report/samples.h"
@@ -30,7 +31,8 @@ prepare(struct subject *s)
 struct subject *
 gate_open_subject(const char *path, enum build build, GError **err)
 {
-	return (prepare(subject_open(path, build, kernel_resolve, err)));
+	return (prepare(
+	    subject_open(path, engine_build(build), kernel_resolve, err)));
 }
 
 static void
@@ -118,7 +120,7 @@ run_stock(struct gate *g, GError **err)
 	if (chosen->len == 0 || g->report->subject->graft == NULL)
 		return (true);
 	b.subject = prepare(subject_from_graft(SUBJECT_STANDIN, NULL,
-	    graft_new(), BUILD_CHECKED, kernel_resolve, err));
+	    graft_new(), engine_build(BUILD_CHECKED), kernel_resolve, err));
 	return (b.subject != NULL &&
 	    work_run(&(struct work){ chosen->len, g->options->jobs, &b, play,
 			 played_on_stock },
@@ -174,8 +176,10 @@ gate_run(struct gate *g, GError **err)
 		plan = g->plans->pdata[i];
 		report_add(g->report, plan->variant->name, plan->profile->name);
 	}
-	if (!run_subject(g, err))
+	if ((g->plans->len == 1 && !census_count_calls(err)) ||
+	    !run_subject(g, err))
 		return (false);
+	census_add_notes(g->report->notes);
 	baseline_apply(g->options->baseline, g->report);
 	if (!run_stock(g, err))
 		return (false);

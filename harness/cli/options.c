@@ -46,10 +46,7 @@ check_common(struct common *c, GError **err)
 	    !parse_integer(c->jobs_text, 1, MAX_JOBS, &jobs, err))
 		return (option_failed("--jobs", err));
 	c->jobs = (unsigned)jobs;
-	if (g_strcmp0(c->engine, "unicorn") == 0)
-		return (
-		    our_failure(err, "this pmcsim has only the native engine"));
-	return (check_choice("--engine", c->engine, "native", err) &&
+	return (engine_choose(c->engine, err) &&
 	    (c->baseline_path == NULL ||
 		(c->baseline = baseline_read(c->baseline_path, err)) != NULL));
 }
@@ -66,7 +63,8 @@ add_common(GOptionContext *context, struct common *c)
 		OPTION("jobs", 0, &c->jobs_text,
 		    "Workers to run at once (default: one for each core)", "N"),
 		OPTION("engine", 0, &c->engine,
-		    "How to run the subject: native", "NAME"),
+		    "How to run the subject: native (default) or unicorn",
+		    "NAME"),
 		{ 0 },
 	};
 

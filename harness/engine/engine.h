@@ -5,13 +5,31 @@
 #include "harness/subject/subject.h"
 
 /* In a service that a module calls: the return address in the module. */
-#define CALLER ((uint32_t)(uintptr_t)__builtin_return_address(0))
+#define CALLER                           \
+	(engine_kind == ENGINE_UNICORN ? \
+		unicorn_caller() :       \
+		(uint32_t)(uintptr_t)__builtin_return_address(0))
+
+enum engine_kind {
+	ENGINE_NATIVE,
+	ENGINE_UNICORN,
+};
+
+extern enum engine_kind engine_kind;
+extern const char *const engine_names[];
+
+/* What a frame pointer points at. */
+struct stack_frame {
+	const struct stack_frame *caller;
+	uintptr_t return_pc;
+};
 
 struct fiber {
 	void *context;
 	struct range stack;
 	void (*main)(void);
-	void *frame; /* where it last gave way */
+	void *frame;		       /* where it last gave way */
+	struct activation *activation; /* Unicorn's innermost call on it */
 };
 
 /* The registers at a privileged instruction, as thunk.S stacks them. */
@@ -23,22 +41,35 @@ struct site_registers {
 void fiber_create(struct fiber *f, void (*main)(void));
 void fiber_switch(struct fiber *from, struct fiber *to);
 
-/* rewrite.c */
+/*
+ * engine.c.  In the parent: choose an engine, by name or by default if that is
+ * NULL, then build each subject as it asks and prepare it.  In a worker: start.
+ */
+bool engine_choose(const char *name, GError **err);
+enum build engine_build(enum build wanted);
 void engine_prepare(struct subject *s);
-uintptr_t engine_thunk(enum site_kind kind);
-
-/* native.c */
 void engine_start(void);
-void engine_set_pcpu(void *block);
+
+/* trail.c */
 void engine_trail(struct trail *trail);
 void engine_view(const struct fiber *f);
 
+/* native.c */
+void engine_set_pcpu(void *block);
+
+/* unicorn.c */
+int64_t unicorn_call(
+    uintptr_t function, uintptr_t a0, uintptr_t a1, uintptr_t a2, uintptr_t a3);
+uint32_t unicorn_caller(void);
+
+/* The one way to call a function that may be the module's. */
 static inline int64_t
 engine_call(
     uintptr_t function, uintptr_t a0, uintptr_t a1, uintptr_t a2, uintptr_t a3)
 {
-	/* NOLINTNEXTLINE: a call through NULL is the subject's fault to find.
-	 */
+	if (__builtin_expect(engine_kind == ENGINE_UNICORN, 0))
+		return (unicorn_call(function, a0, a1, a2, a3));
+	/* NOLINTNEXTLINE: a NULL here is the subject's fault to find. */
 	return (((int64_t(*)(uintptr_t, uintptr_t, uintptr_t,
 	    uintptr_t))function)(a0, a1, a2, a3));
 }

@@ -3,7 +3,7 @@
  * a site and enough of its neighbours move to a trampoline, where the site
  * becomes a call.  Where no neighbour can move, it becomes UD2 and traps.
  */
-#include "harness/engine/engine.h"
+#include "harness/engine/internal.h"
 
 #define JUMP_LENGTH 5
 #define THUNK_STRIDE 64
@@ -21,7 +21,7 @@ extern const char site_thunks[];
 _Static_assert(SITE_UNMODELLED == 8, "thunk.S has one thunk for each kind");
 
 uintptr_t
-engine_thunk(enum site_kind kind)
+site_thunk(enum site_kind kind)
 {
 	return ((uintptr_t)site_thunks + (uintptr_t)kind * THUNK_STRIDE);
 }
@@ -40,7 +40,7 @@ static uint8_t *
 put_instruction(uint8_t *at, const struct instruction *in)
 {
 	if (in->site != SITE_NONE)
-		return (put_relative(at, OP_CALL, engine_thunk(in->site)));
+		return (put_relative(at, OP_CALL, site_thunk(in->site)));
 	if (in->motion == MOVES_AS_JUMP)
 		return (put_relative(at, OP_JMP, in->target));
 	if (in->motion == MOVES_AS_BRANCH) {
@@ -101,7 +101,7 @@ move_window(struct subject *s, uint8_t *at, const struct instruction *first,
 }
 
 void
-engine_prepare(struct subject *s)
+rewrite_sites(struct subject *s)
 {
 	const struct instruction *first, *in, *last, *least, *most;
 	struct range spare = s->module->spare_code;
@@ -126,5 +126,4 @@ engine_prepare(struct subject *s)
 			bytes[1] = OP_UD2;
 		}
 	}
-	module_protect(s->module);
 }

@@ -1,20 +1,13 @@
 /*
- * A coverage build calls us at the top of each basic block.  It is not
- * optimised, so a block is the code from its call to the next, and a line's
- * count is that of its busiest block.  A block that a fault ends halfway counts
- * as run.
+ * A line's count is that of its busiest instruction.  Unicorn counts each one.
+ * Natively a coverage build calls us at the top of each basic block; it is not
+ * optimised, so a block is the code from its call to the next, and one that a
+ * fault ends halfway counts as run.
  */
 #include "harness/report/coverage.h"
 
-#include <sys/mman.h>
-
-#include <errno.h>
-
+#include "harness/engine/census.h"
 #include "harness/kernel/kernel.h"
-
-static struct range code;
-static uint64_t
-    *counts; /* by a call's return address; shared with the workers */
 
 struct tally {
 	const struct subject *subject;
@@ -25,21 +18,23 @@ static void
 on_block(void)
 {
 	step();
-	if (range_has(code, CALLER))
-		__atomic_fetch_add(
-		    &counts[CALLER - code.start], 1, __ATOMIC_RELAXED);
+	census_instruction(CALLER);
 }
 EXPORT(__sanitizer_cov_trace_pc, on_block);
 
 bool
 coverage_begin(const struct subject *s, GError **err)
 {
-	code = s->module->code;
-	counts = mmap(NULL, code.size * sizeof(*counts), PROT_READ | PROT_WRITE,
-	    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	return (counts != MAP_FAILED ||
-	    our_failure(err, "cannot share the coverage counts: %s",
-		g_strerror(errno)));
+	if (s->graft == NULL && engine_kind == ENGINE_NATIVE)
+		return (bad_input(err,
+		    "--coverage of a built module needs --engine unicorn"));
+	return (census_count_places(s, err));
+}
+
+static uint64_t
+count_of(uintptr_t address)
+{
+	return (census.places[address - census.code.start]);
 }
 
 static int
@@ -62,16 +57,18 @@ count_at(const struct tally *t, uintptr_t address)
 
 	if (row == NULL)
 		return (0);
+	if (engine_kind == ENGINE_UNICORN)
+		return (count_of(row->address));
 	for (in = row; in >= first; in--) {
 		if (in->target == (uintptr_t)on_block)
-			return (counts[in->address + in->length - code.start]);
+			return (count_of(in->address + in->length));
 		if (in->is_entry ||
 		    (in > first && in[-1].motion == MOVES_AS_BRANCH))
 			break;
 	}
 	for (in = row; in < end; in++)
 		if (in->target == (uintptr_t)on_block)
-			return (counts[in->address + in->length - code.start]);
+			return (count_of(in->address + in->length));
 	return (0);
 }
 
@@ -79,7 +76,9 @@ static void
 on_row(uintptr_t address, struct source_line line, void *arg)
 {
 	struct tally *t = arg;
-	const char *name = subject_patch_file(t->subject, line.file);
+	const char *name = t->subject->graft != NULL ?
+	    subject_patch_file(t->subject, line.file) :
+	    line.file;
 	void *key = GUINT_TO_POINTER(line.number);
 	GTree *lines;
 
@@ -127,7 +126,7 @@ coverage_lcov(const struct subject *s, char **summary)
 	}
 	g_tree_unref(t.files);
 	*summary = g_strdup_printf(
-	    "the scenarios reached %u of the patch's %u lines of code", all_hit,
-	    all_found);
+	    "the scenarios reached %u of the %s's %u lines of code", all_hit,
+	    s->graft != NULL ? "patch" : "module", all_found);
 	return (g_string_free(out, FALSE));
 }

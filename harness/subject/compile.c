@@ -31,16 +31,21 @@
 	"-fstack-protector-strong -mcmodel=kernel -mno-red-zone -mno-mmx "   \
 	"-mno-sse -msoft-float -gdwarf-4 -fno-eliminate-unused-debug-types " \
 	"-fdebug-compilation-dir=. -ftrivial-auto-var-init=pattern "         \
-	"-fsanitize=thread -mllvm -tsan-instrument-read-before-write "       \
-	"-mllvm -tsan-instrument-func-entry-exit=0 -fno-color-diagnostics "  \
+	"-fno-color-diagnostics "                                            \
 	"-ferror-limit=10 -Wno-everything -Werror=implicit-int "             \
 	"-Werror=implicit-function-declaration -Werror=int-conversion "      \
 	"-Werror=incompatible-pointer-types -Werror=return-type "
 
+#define ACCESS_HOOKS                                                   \
+	"-fsanitize=thread -mllvm -tsan-instrument-read-before-write " \
+	"-mllvm -tsan-instrument-func-entry-exit=0 "
+
 static const char *const flags[] = {
-	[BUILD_CHECKED] = COMMON_FLAGS "-O2",
-	[BUILD_COVERAGE] = COMMON_FLAGS
+	[BUILD_CHECKED] = COMMON_FLAGS ACCESS_HOOKS "-O2",
+	[BUILD_COVERAGE] = COMMON_FLAGS ACCESS_HOOKS
 	"-O0 -fsanitize-coverage=bb,no-prune,trace-pc",
+	[BUILD_PLAIN] = COMMON_FLAGS "-O2",
+	[BUILD_PLAIN_COVERAGE] = COMMON_FLAGS "-O0",
 };
 
 struct job {

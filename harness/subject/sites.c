@@ -61,6 +61,21 @@ motion_of(const ZydisDecodedInstruction *in)
 	}
 }
 
+static bool
+is_transfer(const ZydisDecodedInstruction *in)
+{
+	return (in->meta.branch_type != ZYDIS_BRANCH_TYPE_NONE);
+}
+
+static bool
+is_trap(const ZydisDecodedInstruction *in)
+{
+	return (in->mnemonic == ZYDIS_MNEMONIC_UD0 ||
+	    in->mnemonic == ZYDIS_MNEMONIC_UD1 ||
+	    in->mnemonic == ZYDIS_MNEMONIC_UD2 ||
+	    in->mnemonic == ZYDIS_MNEMONIC_INT3);
+}
+
 static void
 scan_section(GArray *code, const ZydisDecoder *decoder, struct range r)
 {
@@ -69,13 +84,16 @@ scan_section(GArray *code, const ZydisDecoder *decoder, struct range r)
 
 	for (uintptr_t at = r.start; range_has(r, at); at += out.length) {
 		out = (struct instruction){ (uint32_t)at, .length = 1,
-			.site = SITE_NONE, .motion = STAYS };
+			.site = SITE_NONE, .motion = STAYS, .is_trap = true };
 		if (ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder, NULL,
 			(void *)at, r.start + r.size - at, &in))) {
 			out.length = in.length;
 			out.site = site_of(&in);
 			out.motion = out.site == SITE_NONE ? motion_of(&in) :
 							     STAYS;
+			out.ends_block = out.site != SITE_NONE ||
+			    is_transfer(&in);
+			out.is_trap = is_trap(&in);
 			out.condition = in.opcode & 0xF;
 			if (in.raw.imm[0].is_relative)
 				out.target = (uint32_t)(at + in.length +

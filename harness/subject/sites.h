@@ -32,6 +32,8 @@ struct instruction {
 	uint8_t motion; /* enum motion */
 	uint8_t condition;
 	bool is_entry; /* control can arrive other than from the one before */
+	bool ends_block;
+	bool is_trap; /* it is meant to fault, or is no instruction at all */
 };
 
 #define INSTRUCTION(code, i) (&g_array_index(code, struct instruction, i))
