@@ -8,8 +8,10 @@
 static __attribute__((noinline)) void
 access_slowly(const volatile void *p, size_t size, bool write)
 {
-	if (kern.countdown < 0)
+	if (kern.countdown < 0) {
+		kern.writes_back = write && kern.touched == p;
 		step_expired();
+	}
 	heap_check(p, size, write);
 }
 
@@ -19,6 +21,7 @@ on_access(const volatile void *p, size_t size, bool write)
 	if (__builtin_expect(
 		--kern.countdown < 0 || heap_is_suspect((uintptr_t)p), 0))
 		access_slowly(p, size, write);
+	kern.touched = p;
 }
 
 #define PLAIN(size)                                       \

@@ -29,6 +29,21 @@ run_end(void)
 	g_assert_not_reached();
 }
 
+/* Go back to the worker's own stack, until run_resume(). */
+void
+run_pause(void)
+{
+	fiber_switch(&kern.td->fiber, NULL);
+}
+
+/* Returns when the run ends. */
+void
+run_resume(void)
+{
+	engine_set_pcpu(kern.cpu->pcpu);
+	fiber_switch(NULL, &kern.td->fiber);
+}
+
 /* Our own state may be broken, so nothing more is run in this process. */
 void
 run_cannot(const char *format, ...)

@@ -4,6 +4,8 @@
 
 #include "harness/rules/rules.h"
 
+void run_pause(void);
+void run_resume(void);
 void run_answers_to(int fd);
 void run_answer(void);
 void run_read_answer(

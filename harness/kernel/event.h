@@ -133,6 +133,9 @@ struct audit {
 	X(INJECT)      /* a: the step's name, b: whether the CPU is excused */ \
 	X(CHECKPOINT)  /* before a use of the PMU ends; detail: the sim_cpu */ \
 	X(SETTLED)     /* every CPU has ticked, halted, for a while */         \
+	X(NUDGE)       /* the scheduler steps in; a: how, b: at which step */  \
+	X(RESUME)      /* and lets the thread go on */                         \
+	X(JOIN)	       /* a race's threads have all finished */                \
 	X(AUDIT)       /* a: enum audit_time; detail: struct audit */          \
 	X(ARMED)       /* this and the rest are the ledger's: see ledger.h */  \
 	X(PMI)                                                                 \

@@ -13,7 +13,7 @@
 
 #define BLOCKS ((struct allocation *)ZONE_BASE(ZONE_BLOCKS))
 
-static RUN_STATE size_t nblocks;
+static RUN_STATE size_t nblocks, live;
 
 /* Only their addresses matter. */
 static const char types[3];
@@ -50,6 +50,7 @@ heap_alloc(size_t size, int flags)
 		.made_in = kern.td->call->op };
 	engine_trail(&block->trail);
 	nblocks++;
+	live++;
 	return (p);
 }
 
@@ -83,6 +84,7 @@ heap_free(void *p)
 		lock_misuse("freed-live",
 		    "frees memory that holds a lock that was never destroyed");
 	block->is_free = true;
+	live--;
 	engine_trail(&block->trail);
 	memset(shadow_of(block->start), FORBIDDEN, granules(block->size));
 }
@@ -103,14 +105,16 @@ heap_check(const volatile void *p, size_t size, bool write)
 		emit(EV_BAD_ACCESS, address, size << 1 | write, block);
 }
 
+size_t
+heap_live_blocks(void)
+{
+	return (live);
+}
+
 /* With the module gone, whatever it has not freed is leaked. */
 void
 heap_audit(void)
 {
-	size_t live = 0;
-
-	for (size_t i = 0; i < nblocks; i++)
-		live += !BLOCKS[i].is_free;
 	for (size_t i = 0; i < nblocks && live > 0; i++)
 		if (!BLOCKS[i].is_free)
 			emit(EV_LEAK, live, 0, &BLOCKS[i]);

@@ -70,6 +70,7 @@ nmi(struct kcpu *c, unsigned causes)
 {
 	static struct call call = { OP_NMI }, callchain = { OP_CALLCHAIN };
 	struct kthread *td = c->current;
+	uint32_t enabled = sim_counters_enabled(&c->sim);
 	bool claimed = false;
 	struct nmi found;
 	void *tf;
@@ -84,10 +85,32 @@ nmi(struct kcpu *c, unsigned causes)
 	td->interrupts--;
 	emit(EV_IRET, claimed, causes, &c->sim);
 	sim_iret(&c->sim);
+	/* Intel's handler can finish the start that it has interrupted. */
+	machine_note_enabled(&c->sim, 0, enabled);
 	if (found.thread.in_user_mode && hwpmc.hook != 0 &&
 	    (abi_get(td->image, kern.abi->td_pflags) & TDP_CALLCHAIN) != 0)
 		kernel_upcall(&callchain, hwpmc.hook, (uintptr_t)td->image,
 		    PMC_FN_USER_CALLCHAIN, (uintptr_t)tf);
+}
+
+static bool
+nmi_is_due(const struct kcpu *c)
+{
+	return (c->sim.nmi_pending != 0 && !c->sim.nmi_blocked);
+}
+
+static bool
+actor_is_due(const struct kcpu *c)
+{
+	return (c->runnable > 0 && c->current == c->workload &&
+	    *c->current->critnest == 0 && takes_interrupts(c->current));
+}
+
+/* Whether something came while it could not be taken, and now can. */
+bool
+cpu_has_work(const struct kcpu *c)
+{
+	return (nmi_is_due(c) || actor_is_due(c));
 }
 
 /* Take whatever is due on this CPU and not held off. */
@@ -102,10 +125,9 @@ cpu_poll(void)
 			thread_expire_timers(c);
 		if (tick_is_due(c))
 			hardclock(c);
-		else if (c->sim.nmi_pending != 0 && !c->sim.nmi_blocked)
+		else if (nmi_is_due(c))
 			nmi(c, sim_nmi_take(&c->sim));
-		else if (c->runnable > 0 && kern.td == c->workload &&
-		    *kern.td->critnest == 0 && takes_interrupts(kern.td))
+		else if (actor_is_due(c))
 			sched_switch();
 		else
 			return;

@@ -106,7 +106,10 @@ struct kcpu {
 };
 
 struct kernel {
-	long countdown; /* steps until step_expired() */
+	long countdown;		      /* steps until step_expired() */
+	uint64_t expiry;	      /* the number of that step */
+	const volatile void *touched; /* by the last instrumented access */
+	bool writes_back; /* this step stores where the last one loaded */
 	struct kcpu *cpu;
 	struct kthread *td;
 	uint64_t now_ps;
@@ -114,7 +117,6 @@ struct kernel {
 	uint64_t next_tick_ps;
 	uint64_t tick_ps;
 	uint64_t deadline_ps; /* a call that is still running then hangs */
-	long step_budget;     /* for one instant */
 
 	struct kcpu *cpus;
 	int ncpus;
@@ -165,9 +167,20 @@ void sched_switch(void);
 void cpu_sync(struct kcpu *c);
 void cpu_step(uint64_t until_ps);
 void cpu_spend(uint64_t ps);
+void cpu_stall(uint64_t ps);
+uint64_t cpu_wake_ps(const struct kcpu *c);
+
+/* steps.c */
+void steps_init(void);
+void step_alarm(uint64_t number, void (*ring)(void));
 void step_expired(void);
 
+/* snapshot.c */
+void snapshot_take(void);
+void snapshot_restore(void);
+
 /* interrupt.c */
+bool cpu_has_work(const struct kcpu *c);
 void cpu_poll(void);
 uint64_t cpu_next_tick_ps(struct kcpu *c);
 int nmi_handler_count(void);
@@ -218,6 +231,7 @@ void *heap_alloc(size_t size, int flags);
 void heap_free(void *p);
 struct allocation *heap_find(uintptr_t address);
 void heap_check(const volatile void *p, size_t size, bool write);
+size_t heap_live_blocks(void);
 void heap_audit(void);
 
 /* counter.c */
@@ -226,6 +240,8 @@ void counters_init(size_t offset);
 
 /* machine.c */
 void machine_init(void);
+void machine_note_enabled(
+    const struct sim_cpu *cpu, uint32_t pc, uint32_t before);
 void machine_site(enum site_kind kind, struct site_registers *r);
 
 /* module.c */
@@ -280,6 +296,13 @@ static inline void
 emit(enum event_kind kind, uint64_t a, uint64_t b, const void *detail)
 {
 	emit_on(&kern.cpu->sim, kind, 0, a, b, detail);
+}
+
+/* How many steps have been taken since boot. */
+static inline uint64_t
+kern_steps(void)
+{
+	return (kern.expiry - 1 - (uint64_t)kern.countdown);
 }
 
 /* Each memory access, privileged instruction and kernel call is one step. */

@@ -69,19 +69,28 @@ read_msr(uint32_t pc, uint32_t msr, uint64_t *value)
 	return (result);
 }
 
-static enum sim_result
-write_msr_on(struct sim_cpu *cpu, uint32_t pc, uint32_t msr, uint64_t value)
+/* Tell the rules of each counter that is enabled, and was not before. */
+void
+machine_note_enabled(const struct sim_cpu *cpu, uint32_t pc, uint32_t before)
 {
-	uint32_t before = sim_counters_enabled(cpu), started;
-	enum sim_result result;
+	uint32_t started = sim_counters_enabled(cpu) & ~before;
 
-	emit_on(cpu, EV_WRMSR, pc, msr, value, NULL);
-	result = sim_wrmsr(cpu, msr, value);
-	started = cpu->nmi_blocked ? 0 : sim_counters_enabled(cpu) & ~before;
 	for (int i = 0; started >> i != 0; i++)
 		if ((started >> i & 1) != 0)
 			emit_on(cpu, EV_ENABLE, pc, i,
 			    events_to_overflow(cpu, i), cpu);
+}
+
+static enum sim_result
+write_msr_on(struct sim_cpu *cpu, uint32_t pc, uint32_t msr, uint64_t value)
+{
+	uint32_t before = sim_counters_enabled(cpu);
+	enum sim_result result;
+
+	emit_on(cpu, EV_WRMSR, pc, msr, value, NULL);
+	result = sim_wrmsr(cpu, msr, value);
+	if (!cpu->nmi_blocked)
+		machine_note_enabled(cpu, pc, before);
 	return (result);
 }
 

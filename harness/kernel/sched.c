@@ -7,11 +7,6 @@
  */
 #include "harness/kernel/kernel.h"
 
-/* Steps that one instant allows before the code is taken to loop. */
-#define STEP_BUDGET 1000000L
-#define STEPS_PER_CPU 30000L
-#define STEPS_PER_ENTRY 1000L
-
 /* Where `ticks' starts, so that it is not mistaken for the time. */
 #define FIRST_TICK 1000000
 
@@ -45,7 +40,6 @@ static void
 set_time(uint64_t now_ps)
 {
 	kern.now_ps = now_ps;
-	kern.countdown = kern.step_budget;
 	if (now_ps < kern.next_tick_ps)
 		return;
 	kern.tick = now_ps / kern.tick_ps;
@@ -60,8 +54,7 @@ sched_init(void)
 	tick_sbt = ((int64_t)1 << 32) / hz;
 	kern.tick_ps = PS_PER_S / hz;
 	kern.deadline_ps = SIM_NEVER;
-	kern.step_budget = STEP_BUDGET + STEPS_PER_CPU * kern.ncpus +
-	    STEPS_PER_ENTRY * kern.config.nsamples;
+	steps_init();
 	set_time(0);
 	for (leaves = 1; leaves < (size_t)kern.ncpus;)
 		leaves *= 2;
@@ -96,19 +89,6 @@ sched_reconsider(void)
 			sched_poke(c);
 }
 
-static __attribute__((noreturn)) void
-hang(const char *kind, const char *text)
-{
-	emit(EV_HANG, (uintptr_t)kind, 0, text);
-	run_end();
-}
-
-void
-step_expired(void)
-{
-	hang("loop", "runs on and on without waiting for anything");
-}
-
 /* Give the report the stuck thread's point of view. */
 static __attribute__((noreturn)) void
 stuck(void)
@@ -121,7 +101,8 @@ stuck(void)
 	kern.td = td;
 	kern.cpu = td->cpu;
 	engine_view(&td->fiber);
-	hang("stuck", "never returns");
+	emit(EV_HANG, (uintptr_t) "stuck", 0, "never returns");
+	run_end();
 }
 
 static void
@@ -191,7 +172,8 @@ cpu_step(uint64_t until_ps)
 {
 	struct kcpu *c = kern.cpu;
 
-	step();
+	if (cpu_has_work(c))
+		until_ps = kern.now_ps;
 	set_activity(c, kern.td);
 	until_ps = sim_min(sim_min(until_ps, c->timer_ps),
 	    sim_min(sim_next_event_ps(&c->sim), cpu_next_tick_ps(c)));
@@ -208,4 +190,24 @@ cpu_spend(uint64_t ps)
 
 	while (kern.now_ps < until_ps)
 		cpu_step(until_ps);
+}
+
+/* The same, taking none. */
+void
+cpu_stall(uint64_t ps)
+{
+	uint64_t until_ps = kern.now_ps + ps;
+
+	set_activity(kern.cpu, kern.td);
+	while (kern.now_ps < until_ps) {
+		enqueue(kern.cpu, until_ps);
+		run_earliest(kern.td);
+	}
+}
+
+/* When another CPU will next run. */
+uint64_t
+cpu_wake_ps(const struct kcpu *c)
+{
+	return (queue[leaves + c->id].wake_ps);
 }

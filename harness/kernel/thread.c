@@ -11,7 +11,7 @@
 
 static RUN_STATE uint32_t procs, threads;
 
-static uint64_t proc0[MAX_PROC_SIZE / sizeof(uint64_t)];
+static RUN_STATE uint64_t proc0[MAX_PROC_SIZE / sizeof(uint64_t)];
 EXPORT(proc0, proc0);
 
 /* The first is proc0. */

@@ -70,7 +70,7 @@ rules_derive(const struct event *from, enum event_kind kind, const void *detail)
 	    from->a, from->b, from->call, detail });
 }
 
-/* Returns NULL if the run has it already, or has no room for more. */
+/* Returns NULL if there is nothing to add, or no room for more. */
 static struct finding *
 new_finding(const struct rule *rule, const char *kind, const struct event *ev)
 {
@@ -93,6 +93,8 @@ new_finding(const struct rule *rule, const char *kind, const struct event *ev)
 	f->cpu = ev->cpu;
 	f->time_ps = ev->time_ps;
 	f->repeats = 1;
+	if (facts.is_quiet)
+		return (NULL);
 	history_format(ev->cpu, f->events, sizeof(f->events));
 	return (f);
 }

@@ -46,6 +46,8 @@ struct facts {
 	uint32_t floor;
 	bool has_aperf;	 /* tsc_perf_stat */
 	bool is_patient; /* go on however often a finding repeats */
+	bool is_racing;	 /* threads call the module at the same time */
+	bool is_quiet;	 /* nobody will read the findings' words */
 };
 
 typedef void observer_fn(const struct event *ev);

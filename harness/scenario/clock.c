@@ -19,7 +19,7 @@ struct entry {
 };
 
 /* 1500, 0.5x (of the TSC's rate), min or max. */
-static bool
+bool
 bind_speed(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
 	const struct sim_profile *m = &((struct plan *)b->context)->machine;

@@ -165,6 +165,8 @@ plan_make(const struct variant *v, const struct profile *p, GError **err)
 		{ "clock", bind_clock },
 		{ "trace", bind_trace },
 		{ "steps", bind_steps },
+		{ "threads", bind_threads },
+		{ "schedule", bind_schedule },
 		{ 0 },
 	};
 	struct plan *plan = g_new(struct plan, 1);
@@ -183,11 +185,13 @@ plan_make(const struct variant *v, const struct profile *p, GError **err)
 		    .hwpmc_hooks = true },
 		.clock = trace_new(),
 		.steps = g_array_new(FALSE, FALSE, sizeof(struct step)),
+		.palette = g_array_new(FALSE, FALSE, sizeof(struct step)),
+		.anchors = g_array_new(FALSE, FALSE, sizeof(struct anchor)),
 	};
 	plan->trace = plan->clock;
 	bind_cpus(&b, NULL, NULL, NULL);
 	if (bind_mapping(&b, bind_root(&b), fields, plan) &&
-	    (plan->steps->len > 0 ||
+	    (plan->steps->len > 0 || plan->race != NULL ||
 		bind_fail(&b, bind_root(&b), "a scenario needs 'steps'")))
 		return (plan);
 	plan_free(plan);
@@ -199,6 +203,9 @@ plan_free(struct plan *plan)
 {
 	trace_free(plan->clock);
 	g_array_unref(plan->steps);
+	g_array_unref(plan->palette);
+	g_array_unref(plan->anchors);
+	g_free(plan->race);
 	g_free(plan->workloads);
 	g_free(plan);
 }

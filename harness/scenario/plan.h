@@ -3,6 +3,7 @@
 #define SCENARIO_PLAN_H
 
 #include "harness/kernel/kernel.h"
+#include "harness/scenario/race.h"
 #include "harness/scenario/scenario.h"
 #include "harness/trace/trace.h"
 
@@ -18,6 +19,8 @@ enum verb {
 	DO_NMI,
 	DO_BIND,
 	DO_PROCESS,
+	DO_MHZ,
+	DO_BUSY,
 };
 
 enum stop_kind {
@@ -66,6 +69,7 @@ struct step {
 	enum fallible fail;
 	bool has_no_callback;
 	bool all_rows;
+	yaml_node_t *node; /* where the scenario has it */
 };
 
 struct plan {
@@ -78,10 +82,15 @@ struct plan {
 	struct trace *clock;
 	const struct trace *trace; /* the clock, or a file's */
 	GArray *steps;
+	struct race *race; /* NULL if it has no threads */
+	GArray *palette;   /* of struct step: those that a race's moves name */
+	GArray *anchors;   /* of struct anchor: its schedule */
 	bool loads_itself; /* a step loads the module */
 	bool uses_sampler;
 };
 
+#define PALETTE(plan, i) (&g_array_index((plan)->palette, struct step, i))
+#define ANCHOR(plan, i) (&g_array_index((plan)->anchors, struct anchor, i))
 #define STEP(plan, i) (&g_array_index((plan)->steps, struct step, i))
 
 struct plan *plan_make(
@@ -93,8 +102,18 @@ bind_fn bind_cpu; /* int: a CPU of the plan, or ALL_CPUS */
 bool plan_parse_count(
     const struct plan *plan, const char *s, uint64_t *count, GError **err);
 
-/* clock.c, steps.c */
+/* clock.c */
 bind_fn bind_clock;
+bind_fn bind_speed; /* uint32_t, in kilohertz */
+
+/* steps.c */
 bind_fn bind_steps;
+bool step_read(struct binder *b, yaml_node_t *node, struct step *s);
+const char *step_objection(const struct step *s);
+const char *verb_name(enum verb verb);
+
+/* race.c */
+bind_fn bind_threads;
+bind_fn bind_schedule;
 
 #endif

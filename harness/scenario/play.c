@@ -5,10 +5,14 @@
  */
 #include "harness/scenario/play.h"
 
+#include "harness/engine/run.h"
+
 #define DIRECTOR_FRAMES 4
 
 /* An entry waits two ticks for user frames, and is swept at the third. */
 #define SETTLE_TICKS 4
+
+static bool is_paused;
 
 static void
 audit(enum audit_time when)
@@ -66,11 +70,16 @@ load(int expect)
 		audit(AUDIT_LOADED);
 }
 
-static void
-end_module(enum op op)
+void
+play_end_module(enum op op)
 {
 	play_checkpoint();
 	module_end(op);
+}
+
+static void
+audit_unloaded(void)
+{
 	audit(AUDIT_UNLOADED);
 	heap_audit();
 }
@@ -108,11 +117,29 @@ upset(const struct step *s)
 static void
 module_step(const struct step *s)
 {
-	if (s->choice == MODULE_LOAD)
+	if (s->choice == MODULE_LOAD) {
 		load(s->expect);
-	else if (module_is_up())
-		end_module(
+	} else if (module_is_up()) {
+		play_end_module(
 		    s->choice == MODULE_UNLOAD ? OP_UNLOAD : OP_SHUTDOWN);
+		audit_unloaded();
+	}
+}
+
+/* It holds until the next row of the clock or trace. */
+static void
+change_clock(const struct step *s)
+{
+	struct sim_point point;
+
+	FOREACH_CPU(cpu, s->cpu)
+	{
+		cpu_sync(&kern.cpus[cpu]);
+		point = kern.cpus[cpu].sim.point;
+		*(s->verb == DO_MHZ ? &point.khz :
+				      &point.busy_ppm) = (uint32_t)s->value;
+		sim_set_clock(&kern.cpus[cpu].sim, &point);
+	}
 }
 
 void
@@ -158,11 +185,15 @@ play_step(const struct step *s)
 	case DO_PROCESS:
 		module_process_exit(proc_create(false), false);
 		break;
+	case DO_MHZ:
+	case DO_BUSY:
+		change_clock(s);
+		break;
 	}
 }
 
 static void
-finish(void)
+finish(const struct play *p, size_t blocks_before)
 {
 	play_settle();
 	consumer_stop();
@@ -170,25 +201,43 @@ finish(void)
 	pmccontrol_restore();
 	module_process_exit(proc_create(false), false);
 	audit(AUDIT_RELEASED);
-	end_module(OP_UNLOAD);
+	if (p->is_brief && heap_live_blocks() == blocks_before)
+		return;
+	play_end_module(OP_UNLOAD);
+	audit_unloaded();
+}
+
+static void
+race(const struct play *p)
+{
+	is_paused = true;
+	run_pause();
+	threads_play(p->plan, p->race);
+	if (!module_is_up())
+		audit_unloaded();
 }
 
 static void
 direct(void *arg)
 {
-	const struct plan *plan = arg;
+	const struct play *p = arg;
+	const struct plan *plan = p->plan;
+	size_t blocks;
 
 	audit(AUDIT_BOOTED);
 	if (!plan->loads_itself)
 		load(0);
+	blocks = heap_live_blocks();
 	for (unsigned i = 0; i < plan->steps->len; i++)
 		play_step(STEP(plan, i));
+	if (plan->race != NULL && module_is_up())
+		race(p);
 	if (module_is_up())
-		finish();
+		finish(p, blocks);
 	run_end();
 }
 
-void
+bool
 play_run(const struct play *p)
 {
 	const struct plan *plan = p->plan;
@@ -207,6 +256,7 @@ play_run(const struct play *p)
 		.floor = MAX(plan->kernel.mincount, 1),
 		.has_aperf = cpu_has_aperf(),
 		.is_patient = p->is_patient,
+		.is_racing = plan->race != NULL,
 	    },
 	    p->observer);
 	for (c = kern.cpus; c < kern.cpus + kern.ncpus; c++) {
@@ -216,6 +266,7 @@ play_run(const struct play *p)
 	}
 	pmcstat_init();
 	thread_start(thread_create(
-	    kern.proc0, kern.cpus, DIRECTOR_FRAMES, direct, (void *)plan));
+	    kern.proc0, kern.cpus, DIRECTOR_FRAMES, direct, (void *)p));
 	sched_begin();
+	return (is_paused);
 }

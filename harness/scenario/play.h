@@ -10,16 +10,25 @@ struct play {
 	const struct plan *plan;
 	const struct rule *observer; /* or NULL */
 	bool is_patient;	     /* see struct facts */
+
+	/* A plan with threads pauses before them; these may then be set. */
+	const struct race *race;
+	bool is_brief; /* unload only if there may be a leak to show */
 };
 
 /*
  * play.c, in a worker; leaves the result in `outcome'.  With a subject that has
- * no sampler, the steps that would use one are left out.
+ * no sampler, the steps that would use one are left out.  Returns true if the
+ * run has only paused, for run_resume().
  */
-void play_run(const struct play *p);
+bool play_run(const struct play *p);
 void play_step(const struct step *s);
+void play_end_module(enum op op);
 void play_settle(void);
 void play_checkpoint(void);
+
+/* threads.c */
+void threads_play(const struct plan *plan, const struct race *race);
 
 /* consumer.c */
 void consumer_start(const struct step *s);

@@ -126,7 +126,38 @@ static const struct field *const verbs[] = {
 		{ CHOICE("process", "exit") },
 		{ 0 },
 	    },
+	[DO_MHZ] =
+	    (const struct field[]){
+		{ KEY(value, "mhz", bind_speed) },
+		{ KEY(cpu, "cpu", bind_cpu) },
+		{ 0 },
+	    },
+	[DO_BUSY] =
+	    (const struct field[]){
+		{ KEY(value, "busy", bind_share) },
+		{ KEY(cpu, "cpu", bind_cpu) },
+		{ 0 },
+	    },
 };
+
+const char *
+verb_name(enum verb verb)
+{
+	return (verbs[verb]->key);
+}
+
+/* What the step lacks wherever it stands, or NULL. */
+const char *
+step_objection(const struct step *s)
+{
+	if (s->verb == DO_START && s->fail != FAIL_NOTHING &&
+	    s->cpu == ALL_CPUS)
+		return ("'fail' needs a 'cpu'");
+	if (s->verb == DO_PMCSTAT && s->choice == PMCSTAT_SAMPLE &&
+	    s->value == 0)
+		return ("'pmcstat: sample' needs 'every'");
+	return (NULL);
+}
 
 /* Where the steps so far leave the module and the clock. */
 struct progress {
@@ -147,12 +178,8 @@ objection(const struct step *s, struct progress *at)
 
 	if (s->verb == DO_WAIT && (at->time_ps += s->value) > MAX_TIME_PS)
 		return ("the waits add up to more than the limit of 100 days");
-	if (s->verb == DO_START && s->fail != FAIL_NOTHING &&
-	    s->cpu == ALL_CPUS)
-		return ("'fail' needs a 'cpu'");
-	if (s->verb == DO_PMCSTAT && s->choice == PMCSTAT_SAMPLE &&
-	    s->value == 0)
-		return ("'pmcstat: sample' needs 'every'");
+	if (step_objection(s) != NULL)
+		return (step_objection(s));
 	if (at->module == GONE && (s->verb <= DO_STOP || is_load))
 		return ("the module's code is gone after 'unload'");
 	if (is_load ? at->module != UNLOADED_YET :
@@ -167,13 +194,13 @@ objection(const struct step *s, struct progress *at)
 	return (NULL);
 }
 
-static bool
-read_step(struct binder *b, yaml_node_t *node, struct step *s)
+bool
+step_read(struct binder *b, yaml_node_t *node, struct step *s)
 {
 	g_autoptr(GString) known = g_string_new(NULL);
 
 	for (size_t verb = 0; verb < nitems(verbs); verb++) {
-		*s = (struct step){ verb, .cpu = ALL_CPUS };
+		*s = (struct step){ verb, .cpu = ALL_CPUS, .node = node };
 		if (bind_find(b, node, verbs[verb]->key) != NULL)
 			return (bind_mapping(b, node, verbs[verb], s));
 		g_string_append_printf(known, " %s:", verbs[verb]->key);
@@ -194,7 +221,7 @@ bind_steps(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		if (i == MAX_STEPS)
 			return (bind_fail(b, item,
 			    "more than the limit of %d steps", MAX_STEPS));
-		if (!read_step(b, item, &s))
+		if (!step_read(b, item, &s))
 			return (false);
 		plan->loads_itself |= s.verb == DO_MODULE &&
 		    s.choice == MODULE_LOAD;
