@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 
 #include "harness/cli/cli.h"
+#include "harness/engine/engine.h"
 #include "harness/report/coverage.h"
 #include "harness/util/file.h"
 
@@ -91,24 +92,68 @@ choose_plans(const struct options *o, GError **err)
 	return (NULL);
 }
 
-static bool
-run_with_coverage(struct gate *g, const char *path, GError **err)
+/*
+ * A diff's lines are counted in a build without optimisation, which may behave
+ * otherwise.  That gets a pass of its own, so that it cannot sway the verdict.
+ */
+static const struct subject *
+count_rebuilt(const struct gate *g, GError **err)
 {
 	const struct subject *s = g->report->subject;
-	g_autofree char *lcov = NULL;
-	struct output out;
+	struct common quiet = { .jobs = g->options->jobs };
+	struct gate again = { &quiet, NULL, g->plans, -1, .case_path = "" };
+	struct subject *counted = subject_from_graft(s->kind, s->path, s->graft,
+	    engine_build(BUILD_COVERAGE), kernel_resolve, err);
+
+	if (counted == NULL)
+		return (NULL);
+	engine_prepare(counted);
+	again.report = report_new(g->report->command, counted);
+	return (coverage_begin(counted, err) && gate_run(&again, err) ?
+		counted :
+		NULL);
+}
+
+static bool
+run_counting(struct gate *g, GError **err)
+{
+	const struct subject *s = g->report->subject;
 	char *summary;
 
-	if (!coverage_begin(s, err) || !output_open(&out, path, err))
+	if ((s->graft == NULL && !coverage_begin(s, err)) ||
+	    !gate_run(g, err) ||
+	    (s->graft != NULL && (s = count_rebuilt(g, err)) == NULL))
 		return (false);
-	if (!gate_run(g, err)) {
+	g->report->coverage = coverage_lcov(s, &summary);
+	g_ptr_array_add(g->report->notes, summary);
+	return (true);
+}
+
+static bool
+run_with_tracefile(struct gate *g, const char *path, GError **err)
+{
+	struct output out;
+
+	if (!output_open(&out, path, err))
+		return (false);
+	if (!run_counting(g, err)) {
 		output_discard(&out);
 		return (false);
 	}
-	lcov = coverage_lcov(s, &summary);
-	g_ptr_array_add(g->report->notes, summary);
-	fputs(lcov, out.stream);
+	fputs(g->report->coverage, out.stream);
 	return (output_close(&out, err));
+}
+
+/* A page shows coverage wherever it has the source to show it on. */
+static bool
+run_plans(struct gate *g, const struct options *o, GError **err)
+{
+	if (o->coverage != NULL)
+		return (run_with_tracefile(g, o->coverage, err));
+	if (report_wants_page(o->common.reports) &&
+	    g->report->subject->graft != NULL)
+		return (run_counting(g, err));
+	return (gate_run(g, err));
 }
 
 static enum status
@@ -125,8 +170,8 @@ check(const struct command *self, char ***argv, GError **err)
 		    "Only this profile: a name, or a YAML file", "NAME"),
 		OPTION("coverage", 0, &o.coverage,
 		    "Write an lcov tracefile of the patch's lines", "FILE"),
-		OPTION("format", 0, &o.common.format, "text (default) or json",
-		    "NAME"),
+		OPTION(
+		    "format", 0, &o.common.format, REPORT_FORMATS_HELP, "NAME"),
 		{ 0 },
 	};
 	struct gate g = { &o.common, .samples_fd = -1 };
@@ -135,13 +180,10 @@ check(const struct command *self, char ***argv, GError **err)
 	if (!parse_options(self, entries, &o.common, 0, 1, argv, err) ||
 	    !check_choice("--format", o.common.format, report_formats, err) ||
 	    (g.plans = choose_plans(&o, err)) == NULL ||
-	    (s = gate_open_subject((*argv)[0],
-		 o.coverage != NULL ? BUILD_COVERAGE : BUILD_CHECKED, err)) ==
-		NULL)
+	    (s = gate_open_subject((*argv)[0], BUILD_CHECKED, err)) == NULL)
 		return (STATUS_INPUT);
 	g.report = report_new(self->name, s);
-	if (o.coverage != NULL ? !run_with_coverage(&g, o.coverage, err) :
-				 !gate_run(&g, err))
+	if (!run_plans(&g, &o, err))
 		return (STATUS_INPUT);
 	return (gate_report(&g, stdout, err));
 }
@@ -154,6 +196,7 @@ const struct command command_check = {
 	"  pmcsim check D59230.diff\n"
 	"  pmcsim check old.diff --format json > known.json\n"
 	"  pmcsim check new.diff --baseline known.json\n"
+	"  pmcsim check new.diff --report new.html --report new.sarif\n"
 	"  pmcsim check new.diff --only 'clamp-*' --profile zen4\n",
 	check,
 };

@@ -22,6 +22,7 @@ extern const struct command command_check, command_list, command_replay,
 struct common {
 	char *engine;
 	char *format;
+	char **reports;
 	char *baseline_path;
 	char *out;
 	char *jobs_text;

@@ -6,6 +6,7 @@
 #include "harness/engine/run.h"
 #include "harness/engine/worker.h"
 #include "harness/report/samples.h"
+#include "harness/report/timeline.h"
 #include "harness/scenario/case.h"
 #include "harness/scenario/play.h"
 #include "harness/util/file.h"
@@ -39,12 +40,15 @@ static void
 play(unsigned index, int fd, void *arg)
 {
 	const struct batch *b = arg;
+	const struct report *r = b->gate->report;
 	struct play p = { b->subject, b->gate->plans->pdata[CHOSEN(b, index)],
 		.is_patient = b->gate->is_patient };
 
 	run_answers_to(fd);
 	if (b->samples_fd >= 0)
 		p.observer = samples_begin(b->samples_fd);
+	if (r->timeline != NULL && b->subject == r->subject)
+		p.observer = timeline_observe(r->timeline, p.observer);
 	play_run(&p);
 	if (b->samples_fd >= 0)
 		samples_finish();
@@ -170,8 +174,11 @@ save_cases(const struct gate *g)
 bool
 gate_run(struct gate *g, GError **err)
 {
-	const struct plan *plan;
+	const struct plan *plan = g->plans->pdata[0];
 
+	if (g->plans->len == 1 && report_wants_page(g->options->reports) &&
+	    (g->report->timeline = timeline_new(plan->cpus, err)) == NULL)
+		return (false);
 	for (unsigned i = 0; i < g->plans->len; i++) {
 		plan = g->plans->pdata[i];
 		report_add(g->report, plan->variant->name, plan->profile->name);
@@ -194,6 +201,8 @@ gate_report(const struct gate *g, FILE *out, GError **err)
 
 	report_write(g->report, g->options->format, out);
 	fflush(out);
+	if (!report_write_files(g->report, g->options->reports, err))
+		return (STATUS_INTERNAL);
 	for (unsigned i = 0; i < g->plans->len; i++)
 		if ((result = RESULT(g->report, i))->failure != NULL)
 			return (our_failure(err,

@@ -3,8 +3,6 @@
 
 #include "harness/cli/cli.h"
 
-#define VERSION "0.1.0"
-
 static const struct command *const commands[] = { &command_check, &command_run,
 	&command_replay, &command_trace, &command_list };
 
@@ -33,7 +31,7 @@ dispatch(char **argv, GError **err)
 		return (STATUS_INPUT);
 	}
 	if (strcmp(argv[0], "--version") == 0) {
-		puts("pmcsim " VERSION);
+		puts("pmcsim " PMCSIM_VERSION);
 		return (STATUS_PASS);
 	}
 	if (g_strv_contains(

@@ -47,6 +47,7 @@ check_common(struct common *c, GError **err)
 		return (option_failed("--jobs", err));
 	c->jobs = (unsigned)jobs;
 	return (engine_choose(c->engine, err) &&
+	    report_check_files(c->reports, err) &&
 	    (c->baseline_path == NULL ||
 		(c->baseline = baseline_read(c->baseline_path, err)) != NULL));
 }
@@ -55,6 +56,8 @@ static void
 add_common(GOptionContext *context, struct common *c)
 {
 	const GOptionEntry entries[] = {
+		OPTIONS("report", &c->reports,
+		    "Also write the report here: " REPORT_EXTENSIONS, "FILE"),
 		OPTION("baseline", 0, &c->baseline_path,
 		    "Findings of this JSON report do not fail the gate",
 		    "FILE"),

@@ -21,8 +21,7 @@ replay(const struct command *self, char ***argv, GError **err)
 {
 	struct common o = { 0 };
 	const GOptionEntry entries[] = {
-		OPTION(
-		    "format", 0, &o.format, "text (default) or json", "NAME"),
+		OPTION("format", 0, &o.format, REPORT_FORMATS_HELP, "NAME"),
 		{ 0 },
 	};
 	g_autoptr(GPtrArray) plans = g_ptr_array_new();

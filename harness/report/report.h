@@ -6,6 +6,7 @@
 
 #include "harness/rules/rules.h"
 
+#define PMCSIM_VERSION "0.1.0"
 #define REPORT_VERSION 1
 
 enum known {
@@ -59,6 +60,10 @@ struct report {
 	uint64_t runs;
 	uint64_t samples;
 	int refusal; /* as in the last outcome */
+
+	/* For a page; either may be NULL. */
+	const char *coverage; /* an lcov tracefile */
+	const struct timeline *timeline;
 };
 
 struct totals {
@@ -75,9 +80,17 @@ struct totals report_totals(const struct report *r);
 enum status report_status(const struct report *r);
 char *replay_command(const struct report *r, const struct result *result);
 
+#define REPORT_FORMATS_HELP \
+	"text (default), json, tap, junit, sarif or markdown"
+#define REPORT_EXTENSIONS ".html .json .sarif .xml .tap .md .txt"
+
 /* format.c; the names are joined by "|", and NULL stands for the first. */
 extern const char report_formats[];
 void report_write(const struct report *r, const char *format, FILE *out);
+bool report_check_files(char *const *paths, GError **err);
+bool report_wants_page(char *const *paths);
+bool report_write_files(
+    const struct report *r, char *const *paths, GError **err);
 
 /* One file each. */
 void report_write_text(const struct report *r, FILE *out);

@@ -15,6 +15,7 @@ struct block {
 struct graft {
 	GArray *blocks;	  /* of struct block, in the patch's order */
 	GPtrArray *notes; /* on what the patch has and we do not compile */
+	const char *diff; /* the user's, or NULL */
 	bool uses_builtin;
 };
 
