@@ -2,20 +2,34 @@
 #include "harness/report/writer.h"
 
 /*
- * A "#" in a name could begin a TODO, which passes a failed test.  TAP's own
- * escape for it is lost on Kyua.
+ * A "#" in a name could begin a directive that passes a failed test, and Kyua
+ * takes either word for one wherever it stands, whatever escape precedes it.
  */
+static bool
+looks_like_directive(const char *p)
+{
+	return (*p == '#' || g_ascii_strncasecmp(p, "todo", 4) == 0 ||
+	    g_ascii_strncasecmp(p, "skip", 4) == 0);
+}
+
 static void
-put_plain(FILE *out, const char *before, const char *text)
+put_name(FILE *out, const char *name)
+{
+	g_autofree char *clean = printable(name);
+
+	for (const char *p = clean; *p != '\0'; p++)
+		if (looks_like_directive(p))
+			fprintf(out, "%%%02X", *p);
+		else
+			putc(*p, out);
+}
+
+static void
+put_comment(FILE *out, const char *label, const char *text)
 {
 	g_autofree char *clean = printable(text);
 
-	fputs(before, out);
-	for (const char *p = clean; *p != '\0'; p++)
-		if (*p == '#')
-			fputs("%23", out);
-		else
-			putc(*p, out);
+	fprintf(out, "%s%s\n", label, clean);
 }
 
 /* Hexadecimal escapes are the ones that every reader of TAP knows. */
@@ -83,20 +97,14 @@ write_test(const struct report *r, unsigned index, FILE *out)
 	g_autofree char *name = result_name(result);
 	bool failed = result_has_new(result) || result->failure != NULL;
 
-	fprintf(out, "%sok %u", failed ? "not " : "", index + 1);
-	put_plain(out, " - ", name);
+	fprintf(out, "%sok %u - ", failed ? "not " : "", index + 1);
+	put_name(out, name);
 	if (result->skipped != NULL)
-		put_plain(out, " # SKIP ", result->skipped);
-	putc('\n', out);
+		put_comment(out, " # SKIP ", result->skipped);
+	else
+		putc('\n', out);
 	if (failed || result->findings->len > 0)
 		write_yaml(r, result, out);
-}
-
-static void
-write_comment(FILE *out, const char *label, const char *text)
-{
-	put_plain(out, label, text);
-	putc('\n', out);
 }
 
 void
@@ -106,12 +114,12 @@ report_write_tap(const struct report *r, FILE *out)
 	g_autofree char *tally = report_tally(r);
 
 	fprintf(out, "TAP version 13\n1..%u\n", r->results->len);
-	write_comment(out, "# on a simulated PMU: ", title);
+	put_comment(out, "# on a simulated PMU: ", title);
 	for (unsigned i = 0; i < r->results->len; i++)
 		write_test(r, i, out);
 	for (unsigned i = 0; i < r->notes->len; i++)
-		write_comment(out, "# note: ", r->notes->pdata[i]);
-	write_comment(out, "# ", tally);
+		put_comment(out, "# note: ", r->notes->pdata[i]);
+	put_comment(out, "# ", tally);
 	if (report_status(r) == STATUS_INPUT)
 		fputs("Bail out! Nothing was run.\n", out);
 }
