@@ -28,7 +28,7 @@ bool native_serve_trap(int number, greg_t *regs);
 
 /* rewrite.c */
 void rewrite_sites(struct subject *s);
-uintptr_t site_thunk(enum site_kind kind);
+uintptr_t rewrite_copy_of(const struct subject *s, uintptr_t pc);
 
 /* unicorn.c */
 struct stack_frame unicorn_frame(void);

@@ -31,22 +31,20 @@ engine_set_pcpu(void *block)
 		syscall(SYS_arch_prctl, ARCH_SET_GS, block);
 }
 
-/* Do for a site that could not be rewritten what its trampoline would. */
+/* Send a site that had no room for a jump to its trampoline. */
 bool
 native_serve_trap(int number, greg_t *regs)
 {
-	uintptr_t pc = regs[REG_RIP] - (number == SIGTRAP);
+	uintptr_t copy, pc = regs[REG_RIP] - (number == SIGTRAP);
 	const struct instruction *in = instruction_at(kern.subject->code, pc);
 
 	if (in == NULL || in->address != pc || in->site == SITE_NONE)
 		return (false);
-	if (in->site == SITE_UNMODELLED) {
+	if ((copy = rewrite_copy_of(kern.subject, pc)) == 0) {
 		trail_view_signal(regs);
 		fault_report(FAULT_UNMODELLED, pc);
 	}
-	regs[REG_RSP] -= (greg_t)sizeof(pc);
-	*(uintptr_t *)regs[REG_RSP] = pc + in->length;
-	regs[REG_RIP] = (greg_t)site_thunk(in->site);
+	regs[REG_RIP] = (greg_t)copy;
 	return (true);
 }
 

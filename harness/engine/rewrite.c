@@ -1,7 +1,8 @@
 /*
  * A privileged instruction is two or three bytes long, and a jump is five.  So
  * a site and enough of its neighbours move to a trampoline, where the site
- * becomes a call.  Where no neighbour can move, it becomes UD2 and traps.
+ * becomes a call.  Where no neighbour can move, it becomes UD2, and the trap
+ * leads to its trampoline.
  */
 #include "harness/engine/internal.h"
 
@@ -15,12 +16,14 @@
 #define OP_JCC 0x80
 #define OP_UD2 0x0B
 #define OP_INT3 0xCC
+#define OP_REX_W 0x48
+#define OP_XCHG_RAX 0x90
 
 extern const char site_thunks[];
 
-_Static_assert(SITE_UNMODELLED == 8, "thunk.S has one thunk for each kind");
+_Static_assert(SITE_UNMODELLED == 10, "thunk.S has one thunk for each kind");
 
-uintptr_t
+static uintptr_t
 site_thunk(enum site_kind kind)
 {
 	return ((uintptr_t)site_thunks + (uintptr_t)kind * THUNK_STRIDE);
@@ -37,10 +40,28 @@ put_relative(uint8_t *at, uint8_t opcode, uintptr_t target)
 }
 
 static uint8_t *
+put_exchange(uint8_t *at, unsigned operand)
+{
+	if (operand != 0) {
+		*at++ = OP_REX_W | operand >> 3;
+		*at++ = OP_XCHG_RAX | (operand & 7);
+	}
+	return (at);
+}
+
+static uint8_t *
+put_site(uint8_t *at, const struct instruction *in)
+{
+	at = put_exchange(at, in->operand);
+	at = put_relative(at, OP_CALL, site_thunk(in->site));
+	return (put_exchange(at, in->operand));
+}
+
+static uint8_t *
 put_instruction(uint8_t *at, const struct instruction *in)
 {
 	if (in->site != SITE_NONE)
-		return (put_relative(at, OP_CALL, site_thunk(in->site)));
+		return (put_site(at, in));
 	if (in->motion == MOVES_AS_JUMP)
 		return (put_relative(at, OP_JMP, in->target));
 	if (in->motion == MOVES_AS_BRANCH) {
@@ -84,10 +105,9 @@ find_window(const struct instruction **first, const struct instruction **last,
 }
 
 static uint8_t *
-move_window(struct subject *s, uint8_t *at, const struct instruction *first,
+put_trampoline(struct subject *s, uint8_t *at, const struct instruction *first,
     const struct instruction *last)
 {
-	uint8_t *home = (uint8_t *)(uintptr_t)first->address, *trampoline = at;
 	struct moved m;
 
 	for (const struct instruction *in = first; in <= last; in++) {
@@ -95,9 +115,17 @@ move_window(struct subject *s, uint8_t *at, const struct instruction *first,
 		g_array_append_val(s->moved, m);
 		at = put_instruction(at, in);
 	}
-	memset(home, OP_INT3, end_of(last) - first->address);
-	put_relative(home, OP_JMP, (uintptr_t)trampoline);
 	return (put_relative(at, OP_JMP, end_of(last)));
+}
+
+static void
+put_trap(const struct instruction *in)
+{
+	uint8_t *home = (uint8_t *)(uintptr_t)in->address;
+
+	home[0] = in->length == 1 ? OP_INT3 : OP_ESCAPE;
+	if (in->length > 1)
+		home[1] = OP_UD2;
 }
 
 void
@@ -105,25 +133,39 @@ rewrite_sites(struct subject *s)
 {
 	const struct instruction *first, *in, *last, *least, *most;
 	struct range spare = s->module->spare_code;
-	uint8_t *at = (uint8_t *)spare.start, *bytes;
+	uint8_t *at = (uint8_t *)spare.start, *home, *trampoline;
 
 	least = INSTRUCTION(s->code, 0);
 	most = least + s->code->len - 1;
 	for (in = least; s->code->len > 0 && in <= most; in++) {
 		if (in->site == SITE_NONE)
 			continue;
+		put_trap(in);
+		if (in->site == SITE_UNMODELLED ||
+		    !range_has(spare, (uintptr_t)at + MAX_TRAMPOLINE))
+			continue;
 		first = last = in;
-		bytes = (uint8_t *)(uintptr_t)in->address;
-		if (in->site != SITE_UNMODELLED &&
-		    range_has(spare, (uintptr_t)at + MAX_TRAMPOLINE) &&
-		    find_window(&first, &last, least, most)) {
-			at = move_window(s, at, first, last);
-			least = last + 1;
-		} else if (in->length == 1) {
-			bytes[0] = OP_INT3;
-		} else {
-			bytes[0] = OP_ESCAPE;
-			bytes[1] = OP_UD2;
+		if (!find_window(&first, &last, least, most)) {
+			at = put_trampoline(s, at, in, in);
+			continue;
 		}
+		trampoline = at;
+		at = put_trampoline(s, at, first, last);
+		home = (uint8_t *)(uintptr_t)first->address;
+		memset(home, OP_INT3, end_of(last) - first->address);
+		put_relative(home, OP_JMP, (uintptr_t)trampoline);
+		least = last + 1;
 	}
+}
+
+/* Where the instruction at pc has its copy, or 0. */
+uintptr_t
+rewrite_copy_of(const struct subject *s, uintptr_t pc)
+{
+	const struct moved *m;
+
+	for (unsigned i = 0; i < s->moved->len; i++)
+		if ((m = &g_array_index(s->moved, struct moved, i))->from == pc)
+			return (m->to);
+	return (0);
 }

@@ -26,7 +26,7 @@
 	.balign	64
 	.globl	site_thunks
 site_thunks:
-	.irp	kind, 0, 1, 2, 3, 4, 5, 6, 7
+	.irp	kind, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
 	THUNK	\kind
 	.endr
 

@@ -56,6 +56,19 @@ serve_call(struct activation *a)
 }
 
 static void
+exchange_rax(struct registers *regs, unsigned number)
+{
+	struct site_registers *r = &regs->r;
+	uint64_t *const numbered[] = { &r->rax, &r->rcx, &r->rdx, &r->rbx,
+		&regs->rsp, &r->rbp, &r->rsi, &r->rdi, &r->r8, &r->r9, &r->r10,
+		&r->r11, &regs->r12, &regs->r13, &regs->r14, &regs->r15 };
+	uint64_t rax = r->rax;
+
+	r->rax = *numbered[number];
+	*numbered[number] = rax;
+}
+
+static void
 serve_site(struct activation *a)
 {
 	struct site_registers *r = &a->regs.r;
@@ -67,7 +80,9 @@ serve_site(struct activation *a)
 	a->place = r->pc += in->length;
 	if (in->site == SITE_UNMODELLED)
 		fault_report(FAULT_UNMODELLED, in->address);
+	exchange_rax(&a->regs, in->operand);
 	machine_site(in->site, r);
+	exchange_rax(&a->regs, in->operand);
 }
 
 /* The instruction takes its step now, and so must not pay again as it runs. */

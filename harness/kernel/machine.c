@@ -3,6 +3,8 @@
 
 #define SPIN_WAIT_PS PS_PER_US
 
+#define CR4_PCE 0x100
+
 #define MSR_OP_WRITE 3
 #define MSR_OP_RENDEZVOUS_ALL 0x40000000
 
@@ -163,6 +165,12 @@ machine_site(enum site_kind kind, struct site_registers *r)
 		break;
 	case SITE_CPUID:
 		cpuid(r);
+		break;
+	case SITE_READ_CR4: /* Of its bits, only PCE is modelled. */
+		r->rax = kern.cpu->sim.user_rdpmc ? CR4_PCE : 0;
+		break;
+	case SITE_WRITE_CR4:
+		kern.cpu->sim.user_rdpmc = (r->rax & CR4_PCE) != 0;
 		break;
 	case SITE_PAUSE:
 		cpu_spend(SPIN_WAIT_PS);

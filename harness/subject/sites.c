@@ -4,9 +4,32 @@
 #include <Zydis/Zydis.h>
 #include <stdlib.h>
 
+#define OP_READ_CONTROL 0x20
+#define OP_WRITE_CONTROL 0x22
+#define REGISTER_RSP 4
+
+static unsigned
+operand_of(const ZydisDecodedInstruction *in)
+{
+	return (in->raw.rex.B << 3 | in->raw.modrm.rm);
+}
+
+static bool
+moves_cr4(const ZydisDecodedInstruction *in)
+{
+	return (in->mnemonic == ZYDIS_MNEMONIC_MOV &&
+	    in->opcode_map == ZYDIS_OPCODE_MAP_0F &&
+	    (in->opcode == OP_READ_CONTROL || in->opcode == OP_WRITE_CONTROL) &&
+	    in->raw.rex.R == 0 && in->raw.modrm.reg == 4 &&
+	    operand_of(in) != REGISTER_RSP);
+}
+
 static enum site_kind
 site_of(const ZydisDecodedInstruction *in)
 {
+	if (moves_cr4(in))
+		return (in->opcode == OP_READ_CONTROL ? SITE_READ_CR4 :
+							SITE_WRITE_CR4);
 	switch (in->mnemonic) {
 	case ZYDIS_MNEMONIC_RDMSR:
 		return (SITE_RDMSR);
@@ -94,6 +117,7 @@ scan_section(GArray *code, const ZydisDecoder *decoder, struct range r)
 			out.ends_block = out.site != SITE_NONE ||
 			    is_transfer(&in);
 			out.is_trap = is_trap(&in);
+			out.operand = moves_cr4(&in) ? operand_of(&in) : 0;
 			out.condition = in.opcode & 0xF;
 			if (in.raw.imm[0].is_relative)
 				out.target = (uint32_t)(at + in.length +

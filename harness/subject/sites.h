@@ -13,6 +13,8 @@ enum site_kind {
 	SITE_RDPRU,
 	SITE_CPUID,
 	SITE_PAUSE,
+	SITE_READ_CR4, /* both are served as if their operand were RAX */
+	SITE_WRITE_CR4,
 	SITE_UNMODELLED, /* any other privileged instruction */
 	SITE_NONE,
 };
@@ -31,7 +33,8 @@ struct instruction {
 	uint8_t site;	/* enum site_kind */
 	uint8_t motion; /* enum motion */
 	uint8_t condition;
-	bool is_entry; /* control can arrive other than from the one before */
+	uint8_t operand; /* of a CR4 move: the register's number; else 0 */
+	bool is_entry;	 /* control can arrive other than from the one before */
 	bool ends_block;
 	bool is_trap; /* it is meant to fault, or is no instruction at all */
 };
