@@ -1,18 +1,44 @@
 /* The traces that scenarios name. */
-#include "harness/trace/trace.h"
+#include "harness/trace/recording.h"
+
+static GHashTable *
+loaded(void)
+{
+	static GHashTable *by_path;
+
+	if (by_path == NULL)
+		by_path = g_hash_table_new_full(
+		    g_str_hash, g_str_equal, g_free, NULL);
+	return (by_path);
+}
+
+/* From now on the path stands for this trace, whatever is on the disk. */
+void
+trace_remember(const char *path, const struct trace *t)
+{
+	g_hash_table_insert(
+	    loaded(), g_canonicalize_filename(path, NULL), (void *)t);
+}
 
 /* Each file is read once, however many plans follow it. */
 const struct trace *
 trace_load(const char *path, GError **err)
 {
-	static GHashTable *loaded;
 	g_autofree char *key = g_canonicalize_filename(path, NULL);
-	struct trace *t;
+	const struct trace *t = g_hash_table_lookup(loaded(), key);
+	g_autoptr(recording) r = NULL;
 
-	if (loaded == NULL)
-		loaded = g_hash_table_new(g_str_hash, g_str_equal);
-	if ((t = g_hash_table_lookup(loaded, key)) == NULL &&
-	    (t = trace_read_csv(path, err)) != NULL)
-		g_hash_table_insert(loaded, g_steal_pointer(&key), t);
-	return (t);
+	if (t != NULL)
+		return (t);
+	if ((r = recording_load(path, &(struct hints){ 0 }, err)) == NULL)
+		return (NULL);
+	if (r->missing != NULL) {
+		(void)bad_input(err,
+		    "%s: %s to `pmcsim trace --format csv', and name the "
+		    "file that it writes",
+		    path, r->missing);
+		return (NULL);
+	}
+	trace_remember(path, r->trace);
+	return (g_steal_pointer(&r->trace));
 }

@@ -7,6 +7,7 @@
 #include "harness/util/error.h"
 
 #define MIB ((size_t)1024 * 1024)
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* A file that appears under its name complete, or not at all. */
 struct output {
@@ -25,13 +26,18 @@ extern const struct builtin_file builtin_files[];
 
 const char *builtin_text(const char *path);
 
+FILE *file_open(const char *path, GError **err);
 GString *file_read(const char *path, size_t limit, GError **err);
 bool file_check_text(GString *data, const char *path, GError **err);
 char *file_read_text(const char *path, size_t limit, GError **err);
 bool file_write(const char *path, const char *text, GError **err);
 void file_remove_tree(const char *path);
 
+/* output.c */
+bool output_is_standard(const char *path);
+bool output_spares(const char *path, const char *input, GError **err);
 bool output_open(struct output *out, const char *path, GError **err);
+bool output_takes_binary(const struct output *out, GError **err);
 bool output_close(struct output *out, GError **err);
 void output_discard(struct output *out);
 

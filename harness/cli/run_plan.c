@@ -1,0 +1,172 @@
+/* A run's options become a scenario, so that a finding has a case to replay. */
+#include "harness/cli/run.h"
+
+#define DEFAULT_CPUS 2
+
+struct settings {
+	const struct profile *profile;
+	struct hints given;
+	uint32_t cpus;
+	uint32_t tsc_khz;
+	uint64_t reload;
+	uint64_t duration_ps;
+};
+
+static const char *const workloads[][2] = {
+	{ "kernel", "kind: kernel" },
+	{ "user", "kind: user" },
+	{ "syscalls", "kind: syscalls, user: 700us, syscall: 200us" },
+};
+
+static uint64_t
+first_of(uint64_t given, uint64_t recorded, uint64_t otherwise)
+{
+	return (given != 0 ? given : recorded != 0 ? recorded : otherwise);
+}
+
+static bool
+read_recording(const struct run_options *o, const struct hints *given,
+    struct run *run, GError **err)
+{
+	const struct recording *r;
+
+	if (o->trace == NULL)
+		return ((given->interval_ps | given->busy_khz |
+			    given->busy_ppm) == 0 ||
+		    bad_input(err,
+			"--interval, --busy and --busy-mhz go with --trace"));
+	if ((r = run->recording = recording_load(o->trace, given, err)) == NULL)
+		return (false);
+	if (r->missing != NULL)
+		return (bad_input(err, "%s: %s", o->trace, r->missing));
+	return (given->cpus == 0 || r->trace->cpus <= given->cpus ||
+	    bad_input(err, "%s has rows for CPU %u, and --cpus is %u", o->trace,
+		r->trace->cpus - 1, given->cpus));
+}
+
+static bool
+read_reload(const struct run_options *o, struct settings *s, GError **err)
+{
+	const char *rate = o->rate != NULL ? o->rate : DEFAULT_RATE;
+	uint64_t microhertz, tsc_microhertz = (uint64_t)s->tsc_khz * 1000 * PPM;
+
+	if (o->reload != NULL && o->rate != NULL)
+		return (bad_input(err, "give --reload or --rate, not both"));
+	if (o->reload != NULL)
+		return (
+		    parse_integer(o->reload, 1, UINT64_MAX, &s->reload, err) ||
+		    option_failed("--reload", err));
+	if (!parse_decimal(rate, 6, &microhertz) || microhertz == 0 ||
+	    microhertz > tsc_microhertz)
+		return (bad_input(err,
+		    "--rate: '%s' is not a rate in Hz from 0.000001 to the "
+		    "TSC's",
+		    rate));
+	s->reload = (tsc_microhertz + microhertz / 2) / microhertz;
+	return (true);
+}
+
+static bool
+read_settings(const struct run_options *o, struct settings *s, struct run *run,
+    GError **err)
+{
+	static const struct recording none;
+	const struct recording *r;
+
+	s->profile = profile_find(
+	    o->profile != NULL ? o->profile : DEFAULT_PROFILE, err);
+	if (s->profile == NULL)
+		return (option_failed("--profile", err));
+	if (!hints_parse(&o->hint, &s->given, err) ||
+	    !parse_time(
+		"--duration", o->duration, &s->given.duration_ps, err) ||
+	    !check_choice(
+		"--workload", o->workload, "kernel|user|syscalls", err) ||
+	    !read_recording(o, &s->given, run, err))
+		return (false);
+	r = run->recording != NULL ? run->recording : &none;
+	s->cpus = (uint32_t)first_of(s->given.cpus, r->cpus, DEFAULT_CPUS);
+	s->tsc_khz = (uint32_t)first_of(
+	    s->given.tsc_khz, r->tsc_khz, s->profile->machine.tsc_khz);
+	s->duration_ps = first_of(
+	    s->given.duration_ps, r->duration_ps, PS_PER_S);
+	return (read_reload(o, s, err));
+}
+
+/* A pipe is gone by the time of a replay, and so are the options. */
+static bool
+can_read_again(const char *path, const struct recording *r)
+{
+	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	const struct hints *h = &r->hints;
+
+	if (strcmp(path, "-") == 0 || g_str_has_prefix(absolute, "/dev/") ||
+	    !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+	    !g_utf8_validate(absolute, -1, NULL))
+		return (false);
+	return (strcmp(r->format, "csv") == 0 ||
+	    (h->interval_ps | h->tsc_khz | h->busy_khz | h->busy_ppm | h->cpus |
+		h->duration_ps) == 0);
+}
+
+/* JSON's strings are YAML's too. */
+static bool
+append_trace(
+    GString *text, const struct run_options *o, struct run *run, GError **err)
+{
+	const struct recording *r = run->recording;
+	g_autofree char *path = NULL, *quoted = NULL;
+	json_auto_t *name = NULL;
+
+	if (!can_read_again(o->trace, r))
+		run->copy_path = g_strdup_printf("%s/trace-%016" PRIx64 ".csv",
+		    o->common.out, trace_hash(r->trace));
+	path = g_canonicalize_filename(
+	    run->copy_path != NULL ? run->copy_path : o->trace, NULL);
+	if ((name = json_string(path)) == NULL)
+		return (bad_input(err, "%s: the path is not UTF-8", path));
+	trace_remember(path, r->trace);
+	quoted = json_dumps(name, JSON_ENCODE_ANY);
+	g_string_append_printf(text, "trace: %s\n", quoted);
+	return (true);
+}
+
+static void
+append_steps(GString *text, const struct settings *s)
+{
+	bool may_refuse = !g_strv_contains(
+			      (const char *const *)s->profile->tags,
+			      "sampling") ||
+	    s->reload >> (profile_counter_width(&s->profile->machine) - 4) != 0;
+
+	g_string_append_printf(text,
+	    "steps:\n  - {start: %" PRIu64 "%s}\n  - wait: %" PRIu64
+	    ".%03uns\n",
+	    s->reload, may_refuse ? ", expect: anything" : "",
+	    s->duration_ps / PS_PER_NS, (unsigned)(s->duration_ps % PS_PER_NS));
+}
+
+bool
+run_plan(const struct run_options *o, struct run *run, GError **err)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	struct settings s = { 0 };
+	const struct scenario *scenario;
+
+	if (!read_settings(o, &s, run, err))
+		return (false);
+	g_string_printf(text,
+	    "version: %d\ncpus: %u\nmachine: {tsc_mhz: %u.%03u}\n",
+	    SCENARIO_VERSION, s.cpus, s.tsc_khz / 1000, s.tsc_khz % 1000);
+	for (size_t i = 0; i < nitems(workloads); i++)
+		if (g_strcmp0(o->workload, workloads[i][0]) == 0)
+			g_string_append_printf(
+			    text, "workload: [{%s}]\n", workloads[i][1]);
+	if (o->trace != NULL && !append_trace(text, o, run, err))
+		return (false);
+	append_steps(text, &s);
+	scenario = scenario_parse("run", "the options", text->str, err);
+	return (scenario != NULL &&
+	    (run->plan = plan_make(
+		 scenario->variants->pdata[0], s.profile, err)) != NULL);
+}

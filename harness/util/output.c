@@ -1,0 +1,179 @@
+/* A file is written under another name in its folder, and then renamed. */
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/util/file.h"
+
+#define MAX_OPEN 8
+
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM,
+	SIGXCPU };
+
+/* What those must not leave behind.  A worker leaves them to their maker. */
+static const char *volatile unfinished[MAX_OPEN];
+static volatile pid_t maker;
+
+static void
+on_fatal_signal(int number)
+{
+	for (size_t i = 0; i < MAX_OPEN; i++)
+		if (unfinished[i] != NULL && getpid() == maker)
+			unlink(unfinished[i]);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void
+replace_unfinished(const char *old, const char *new)
+{
+	size_t i = 0;
+
+	while (i < MAX_OPEN && unfinished[i] != old)
+		i++;
+	g_assert(i < MAX_OPEN);
+	unfinished[i] = new;
+}
+
+/* A signal that the caller has us ignore stays ignored. */
+static void
+remove_if_killed(const char *path)
+{
+	struct sigaction old;
+
+	maker = getpid();
+	replace_unfinished(NULL, path);
+	for (size_t i = 0; i < nitems(fatal_signals); i++)
+		if (sigaction(fatal_signals[i], NULL, &old) == 0 &&
+		    old.sa_handler == SIG_DFL)
+			signal(fatal_signals[i], on_fatal_signal);
+}
+
+static bool
+is_same(const struct stat *a, const struct stat *b)
+{
+	return (a->st_dev == b->st_dev && a->st_ino == b->st_ino);
+}
+
+/* NULL, "-", or another name for it, such as /dev/stdout. */
+bool
+output_is_standard(const char *path)
+{
+	struct stat named, standard;
+
+	return (path == NULL || strcmp(path, "-") == 0 ||
+	    (stat(path, &named) == 0 && !S_ISCHR(named.st_mode) &&
+		fstat(STDOUT_FILENO, &standard) == 0 &&
+		is_same(&named, &standard)));
+}
+
+/* Refuse to replace an input.  Either path may be NULL. */
+bool
+output_spares(const char *path, const char *input, GError **err)
+{
+	struct stat out, in;
+
+	return (path == NULL || input == NULL || stat(path, &out) != 0 ||
+	    stat(strcmp(input, "-") == 0 ? "/dev/stdin" : input, &in) != 0 ||
+	    !S_ISREG(out.st_mode) || !is_same(&out, &in) ||
+	    bad_input(err, "%s is an input, and would be overwritten", path));
+}
+
+/* The file that it replaces, if any, must be writable and passes on its mode.
+ */
+static int
+open_temporary(struct output *out, const struct stat *old)
+{
+	g_autofree char *folder = g_path_get_dirname(out->path);
+	int fd;
+
+	if (old != NULL && access(out->path, W_OK) != 0)
+		return (-1);
+	out->temporary = g_build_filename(folder, ".pmcsim-XXXXXX", NULL);
+	remove_if_killed(out->temporary);
+	fd = g_mkstemp_full(out->temporary, O_WRONLY | O_CLOEXEC, 0666);
+	if (fd >= 0 && old != NULL)
+		(void)fchmod(fd, old->st_mode & 0777);
+	return (fd);
+}
+
+/* A symbolic link is written through, not replaced. */
+static int
+open_named(struct output *out, const char *path)
+{
+	struct stat st;
+
+	if (stat(path, &st) != 0) {
+		out->path = g_strdup(path);
+		return (errno == ENOENT && *path != '\0' ?
+			open_temporary(out, NULL) :
+			-1);
+	}
+	if (S_ISREG(st.st_mode) && (out->path = realpath(path, NULL)) != NULL)
+		return (open_temporary(out, &st));
+	out->path = g_strdup(path);
+	return (open(path, O_WRONLY | O_CLOEXEC));
+}
+
+bool
+output_open(struct output *out, const char *path, GError **err)
+{
+	int fd;
+
+	*out = (struct output){ 0 };
+	if (output_is_standard(path)) {
+		out->path = g_strdup("standard output");
+		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	} else {
+		fd = open_named(out, path);
+	}
+	if (fd >= 0 && (out->stream = fdopen(fd, "w")) != NULL)
+		return (true);
+	(void)bad_input(
+	    err, "cannot write %s: %s", out->path, g_strerror(errno));
+	output_discard(out);
+	return (false);
+}
+
+bool
+output_takes_binary(const struct output *out, GError **err)
+{
+	return (!isatty(fileno(out->stream)) ||
+	    bad_input(err,
+		"the output is binary, and not for a terminal; give -o FILE"));
+}
+
+bool
+output_close(struct output *out, GError **err)
+{
+	bool ok;
+
+	ok = ferror(out->stream) == 0;
+	ok &= fclose(g_steal_pointer(&out->stream)) == 0;
+	if (ok && out->temporary != NULL)
+		ok = rename(out->temporary, out->path) == 0;
+	if (!ok)
+		(void)our_failure(
+		    err, "cannot write %s: %s", out->path, g_strerror(errno));
+	output_discard(out);
+	return (ok);
+}
+
+void
+output_discard(struct output *out)
+{
+	if (out->stream != NULL)
+		fclose(out->stream);
+	if (out->temporary != NULL) {
+		unlink(out->temporary);
+		replace_unfinished(out->temporary, NULL);
+	}
+	g_free(out->temporary);
+	g_free(out->path);
+	*out = (struct output){ 0 };
+}
