@@ -8,7 +8,7 @@ PYTHON ?= /usr/bin/python3
 # Vector loads of fields that were just stored one by one stall the hot path.
 CFLAGS ?= -O3 -g -flto=auto -fno-tree-vectorize --param max-inline-insns-auto=80
 
-PACKAGES = glib-2.0 libdw libelf yaml-0.1 jansson
+PACKAGES = glib-2.0 libdw libelf yaml-0.1 jansson libseccomp
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 # A module reaches our functions and variables with 32-bit relocations, so we

@@ -37,6 +37,7 @@ engine_prepare(struct subject *s)
 	module_protect(s->module);
 	if (engine_kind == ENGINE_UNICORN)
 		emulator_prepare(s);
+	sandbox_prepare();
 }
 
 void
@@ -46,4 +47,5 @@ engine_start(void)
 	if (engine_kind == ENGINE_NATIVE)
 		native_start();
 	zones_map();
+	sandbox_enter();
 }

@@ -19,6 +19,10 @@ void faults_catch(void);
 void signal_catch(int number, void (*handler)(int, siginfo_t *, void *));
 __attribute__((noreturn)) void fault_report(enum fault f, uintptr_t address);
 
+/* sandbox.c */
+void sandbox_prepare(void);
+void sandbox_enter(void);
+
 /* trail.c */
 void trail_view_signal(const greg_t *regs);
 

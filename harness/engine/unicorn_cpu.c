@@ -186,14 +186,24 @@ on_exception(uc_engine *engine, uint32_t vector, void *unused)
 	uc.emu_stop(engine);
 }
 
+/* Only one that the scan has missed, by lying inside another instruction. */
+static void
+on_system_call(uc_engine *engine, void *unused)
+{
+	note_fault(FAULT_UNMODELLED, 0);
+}
+
 static void
 add_hook(int type, void *callback)
 {
 	uc_hook handle;
 
-	/* A range that ends before it begins stands for every address. */
+	/*
+	 * A range that ends before it begins stands for every address.  Only
+	 * UC_HOOK_INSN reads the last argument.
+	 */
 	insist(uc.hook_add(emu.engine, &handle, type, callback, NULL,
-	    (uint64_t)1, (uint64_t)0));
+	    (uint64_t)1, (uint64_t)0, UC_X86_INS_SYSCALL));
 }
 
 static void
@@ -242,6 +252,7 @@ open_for(const struct subject *s)
 	add_hook(UC_HOOK_MEM_READ, on_load);
 	add_hook(UC_HOOK_MEM_WRITE_PROT, on_store);
 	add_hook(UC_HOOK_MEM_UNMAPPED, on_unmapped);
+	add_hook(UC_HOOK_INSN, on_system_call);
 	add_hook(UC_HOOK_INTR, on_exception);
 	insist(uc.context_alloc(emu.engine, &emu.clean));
 	insist(uc.context_save(emu.engine, emu.clean));
