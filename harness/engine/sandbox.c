@@ -45,8 +45,10 @@ sandbox_prepare(void)
 	for (size_t i = 0; i < nitems(allowed); i++)
 		seccomp_rule_add(rules, SCMP_ACT_ALLOW, allowed[i], 0);
 	if (seccomp_export_bpf(rules, fd) == 0)
-		size = pread(fd, filter + 1, sizeof(filter) - sizeof(filter[0]), 0);
-	/* A program with no verdict is refused, so a failure stops each worker. */
+		size = pread(
+		    fd, filter + 1, sizeof(filter) - sizeof(filter[0]), 0);
+	/* A program with no verdict is refused, so a failure stops each worker.
+	 */
 	program.len = 1 + MAX(size, 0) / sizeof(filter[0]);
 	close(fd);
 	seccomp_release(rules);

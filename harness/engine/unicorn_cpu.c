@@ -29,12 +29,12 @@
 #define VECTOR_DIVIDE 0
 #define VECTOR_BREAKPOINT 3
 
-#define FUNCTIONS(X)                                                        \
-	X(close)                                                            \
-	X(context_alloc) X(context_free) X(context_restore) X(context_save) \
-	    X(ctl) X(emu_start) X(emu_stop) X(hook_add) X(mem_map_ptr)      \
-		X(mem_protect) X(open) X(reg_read_batch) X(reg_write_batch) \
-		    X(strerror)
+#define FUNCTIONS(X)                                                           \
+	X(close)                                                               \
+	X(context_alloc)                                                       \
+	X(context_free) X(context_restore) X(context_save) X(ctl) X(emu_start) \
+	    X(emu_stop) X(hook_add) X(mem_map_ptr) X(mem_protect) X(open)      \
+		X(reg_read_batch) X(reg_write_batch) X(strerror)
 
 #define DECLARE(name) __typeof__(uc_##name) *(name);
 static struct {

@@ -31,7 +31,9 @@ class Probe:
         for cpu, (name, code) in enumerate(pieces.items()):
             lines.append(f"if (cpu == {cpu}) {{")
             self.first_lines[name] = HEADER.count("\n") + len(lines) + 1
-            lines += [*code.strip("\n").splitlines(), "}"]
+            lines += code.strip("\n").splitlines()
+            # Like endings would be merged, and so lose their line numbers.
+            lines.append(f'__asm __volatile("# {cpu}"); }}')
         self.diff = HEADER.format(count=len(lines)) + "".join(
             f"+\t{line}\n" for line in lines)
 

@@ -44,6 +44,7 @@ long set = out;
 __asm __volatile("mov %1, %%cr4; mov %%cr4, %0" : "=b"(cleared) : "a"(0L));
 KASSERT(set == 0x100 && cleared == 0 && kept == 7, ("CR4"));
 """,
+    # Allocating here, in a critical section, is a finding of its own.
     "freed": """
 char *p = malloc(32, M_TEMP, M_NOWAIT);
 free(p, M_TEMP);
@@ -162,9 +163,11 @@ def test_cr4_is_served_through_any_register(pmcsim, tmp_path, engine):
 
 
 def test_only_unicorn_sees_the_heap_from_assembly(pmcsim, tmp_path):
-    command = PROBE.command(tmp_path, "freed")
-    assert pmcsim.json(*command)["findings"] == []
-    found, = pmcsim.json(*command, *UNICORN, status=1)["findings"]
+    native, (found,) = (
+        [f for f in pmcsim.json(*PROBE.command(tmp_path, "freed"), "--engine",
+                                engine, status=1)["findings"]
+         if f["rule"] == "memory"] for engine in ENGINES)
+    assert native == []
     assert "reads 4 bytes at offset 12 of a freed block" in found["message"]
     assert found["location"] == PROBE.place("freed", 2)
 
