@@ -18,7 +18,8 @@ endif
 sanitize:
 	ASAN_OPTIONS=detect_leaks=0:exitcode=99 \
 	UBSAN_OPTIONS=print_stacktrace=1:exitcode=99 \
-	$(MAKE) B=$(B)/sanitize SANITIZING=1 CFLAGS='-O1 -g $(SANITIZERS)' test
+	$(MAKE) B=$(B)/sanitize SANITIZING=1 CFLAGS='-O1 -g $(SANITIZERS)' \
+	    LDFLAGS=tests/evidence/fibers.c test
 
 # gcc's own fork() would clear the counters that share.c has shared.
 COUNTING = -O0 -g --coverage -fprofile-update=atomic -fdata-sections \

@@ -26,14 +26,19 @@
 #define ADDRESS_BITS 47
 #define PHYSICAL_BITS 52 /* all that Unicorn 2.1 tells a hook of an address */
 
+/* The header's own macro for it shifts into an int's sign bit. */
+#define TRANSLATE_BLOCK \
+	UC_CTL(UC_CTL_TB_REQUEST_CACHE, 2, (unsigned)UC_CTL_IO_READ_WRITE)
+
 #define VECTOR_DIVIDE 0
 #define VECTOR_BREAKPOINT 3
 
-#define FUNCTIONS(X)                                                           \
-	X(close)                                                               \
-	X(context_alloc)                                                       \
-	X(context_free) X(context_restore) X(context_save) X(ctl) X(emu_start) \
-	    X(emu_stop) X(hook_add) X(mem_map_ptr) X(mem_protect) X(open)      \
+#define FUNCTIONS(X)                                                       \
+	X(close)                                                           \
+	X(context_alloc)                                                   \
+	X(context_free)                                                    \
+	X(context_restore) X(context_save) X(ctl) X(emu_start) X(emu_stop) \
+	    X(hook_add) X(mem_map_ptr) X(mem_protect) X(open)              \
 		X(reg_read_batch) X(reg_write_batch) X(strerror)
 
 #define DECLARE(name) __typeof__(uc_##name) *(name);
@@ -258,6 +263,7 @@ open_for(const struct subject *s)
 	insist(uc.context_save(emu.engine, emu.clean));
 }
 
+/* All the code is translated here, or each worker would do so again. */
 void
 emulator_prepare(const struct subject *s)
 {
@@ -269,8 +275,7 @@ emulator_prepare(const struct subject *s)
 	for (unsigned i = 0; i < s->code->len; i++) {
 		in = INSTRUCTION(s->code, i);
 		if (begins_block || in->is_entry)
-			uc.ctl(emu.engine,
-			    UC_CTL_READ_WRITE(UC_CTL_TB_REQUEST_CACHE, 2),
+			uc.ctl(emu.engine, TRANSLATE_BLOCK,
 			    (uint64_t)in->address, &block);
 		begins_block = in->ends_block;
 	}
