@@ -16,8 +16,8 @@ TURNS = ('__asm __volatile("mov ${}, %%esi; 1: rdtsc; dec %%esi; jnz 1b" '
 PROBE = Probe({
     "null": STORE.format(8),
     "top": STORE.format("-16L"),
-    "wild store": STORE.format(1 << 32),
-    "wild load": "(void)*(volatile int *)0x100000000;",
+    "wild store": STORE.format(1 << 46),
+    "wild load": "(void)*(volatile int *)0x400000000000;",
     "constant": STORE.format('"constant"'),
     "junk": STORE.format("0xdededededededede"),
     "null call": "void (*volatile f)(void) = NULL; f();",
@@ -119,8 +119,8 @@ def test_both_find_a_planted_fault_alike(pmcsim):
 @pytest.mark.parametrize("name, rule, kind, words", [
     ("null", "panic", "page-fault", "0x8, through a NULL pointer"),
     ("top", "panic", "page-fault", "0xfffffffffffffff0"),
-    ("wild store", "panic", "page-fault", "0x100000000"),
-    ("wild load", "panic", "page-fault", "0x100000000"),
+    ("wild store", "panic", "page-fault", "0x400000000000"),
+    ("wild load", "panic", "page-fault", "0x400000000000"),
     ("constant", "panic", "page-fault", "page fault"),
     ("junk", "panic", "bad-pointer", "junk"),
     ("null call", "panic", "page-fault", "NULL"),

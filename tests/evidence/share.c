@@ -6,8 +6,26 @@
 #include <sys/mman.h>
 
 #include <err.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 extern char counters_start[], counters_end[];
+
+static void
+leave(int status, void *unused)
+{
+	fflush(NULL);
+	_exit(status);
+}
+
+/* Writing the counters also adds the file's to them, so it must happen once. */
+static void
+forbid_writing(void)
+{
+	on_exit(leave, NULL);
+}
 
 static __attribute__((constructor(101))) void
 share_counters(void)
@@ -16,4 +34,5 @@ share_counters(void)
 		PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED,
 		-1, 0) == MAP_FAILED)
 		err(3, "cannot share the coverage counters");
+	pthread_atfork(NULL, NULL, forbid_writing);
 }
