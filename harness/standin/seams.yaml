@@ -4,13 +4,16 @@
 # a SEAM comment in the stand-in, and stands for the places in FreeBSD that
 # come directly `after' or `before' certain statements.  A hunk whose header
 # and context do not name the scope must show one of its `known_by' patterns.
+# Three lines of context may show no statement at all, so `amid' matches the
+# comments and skipped lines around a hunk; it must be unique in its file.
 #
 # A pattern lists words that must all occur: in one statement for `after' and
 # `before', anywhere in the nearby context for `known_by'.  ^word comes first
 # in the statement, !word is absent, and word* is a prefix.  A closing brace
 # borrows the words of the statement beyond it.  DECL is any declaration, OPEN
 # a function's opening brace, and CUT a statement in which the context ends.
-# Assertions and PMCDBG lines are skipped.
+# PMCDBG lines are skipped, and so are assertions, but for those on pmc_ss_*,
+# which a sampler's clean-up must come ahead of.
 
 scopes:
   - name: amd_write_pmc
@@ -19,6 +22,7 @@ scopes:
     seams:
       - name: entry
         about: before the count is negated
+        amid: [complement sampling mode]
         after: [OPEN, DECL, ^pd amd_pmcdesc, ^mode PMC_TO_MODE]
         before: [DECL, ^pd amd_pmcdesc, ^mode PMC_TO_MODE, ^if PMC_IS_SAMPLING_MODE]
       - name: write
@@ -32,10 +36,12 @@ scopes:
     seams:
       - name: entry
         about: on entry
+        amid: [STA amd start ri, Starting active]
         after: [OPEN, DECL, ^pd amd_pmcdesc]
         before: [DECL, ^pd amd_pmcdesc, ^config = AMD_PMC_ENABLE]
       - name: enable
         about: config is ready and the counter is still off
+        amid: [STA amd start config]
         after: [^config = AMD_PMC_ENABLE]
         before: [^wrmsr pm_evsel]
       - name: exit
@@ -50,6 +56,7 @@ scopes:
     seams:
       - name: entry
         about: on entry
+        amid: [STO amd stop ri, already stopped]
         after: [OPEN, DECL, ^pd amd_pmcdesc]
         before: [DECL, ^pd amd_pmcdesc, ^config = AMD_PMC_ENABLE]
       - name: disable
@@ -58,6 +65,7 @@ scopes:
         before: [^wrmsr pm_evsel]
       - name: disabled
         about: the counter is off; before the wait for a late NMI
+        amid: [NMI latency newer]
         after: [^wrmsr pm_evsel]
         before: ["^for OVERFLOW_WAIT_COUNT {"]
       - name: exit
@@ -72,6 +80,7 @@ scopes:
     seams:
       - name: entry
         about: before the rows are scanned
+        amid: [look PMCs interrupted, collapsed]
         after: [OPEN, DECL, ^cpu curcpu, ^retval 0, ^pac amd_pcpu]
         before: [DECL, ^cpu curcpu, ^retval 0, ^pac amd_pcpu, "^for i {"]
       - name: row
@@ -134,7 +143,7 @@ scopes:
 
   - name: iaf_write_pmc
     file: sys/dev/hwpmc/hwpmc_core.c
-    known_by: [PMC_IS_SAMPLING_MODE iaf_reload_count_to_perfctr_value v]
+    known_by: ["PMC_IS_SAMPLING_MODE iaf_reload_count_to_perfctr_value v !pm_state !pm_reloadcount"]
     seams:
       - name: entry
         about: before the count is converted
@@ -143,7 +152,7 @@ scopes:
 
   - name: iaf_start_pmc
     file: sys/dev/hwpmc/hwpmc_core.c
-    known_by: [iaf start, pc_iafctrl pm_iaf_ctrl, pc_globalctrl IAF_OFFSET ri,
+    known_by: [iaf start, pc_iafctrl pm_iaf_ctrl, "pc_globalctrl IAF_OFFSET ri !STO !IAF_GLOBAL_CTRL_MASK",
                STA pc_globalctrl pc_iafctrl, STA iafctrl]
     seams:
       - name: entry
@@ -156,12 +165,13 @@ scopes:
         before: [^cc pc_globalctrl]
       - name: exit
         about: the counter is on
+        amid: [STA iafctrl globalctrl]
         after: [^wrmsr IA_GLOBAL_CTRL]
         before: [^return]
 
   - name: iaf_stop_pmc
     file: sys/dev/hwpmc/hwpmc_core.c
-    known_by: [iaf stop, STO iafctrl, "pc_iafctrl IAF_MASK !v !IAF_CTR0"]
+    known_by: [iaf stop, STO iafctrl, "pc_iafctrl IAF_MASK = !v !IAF_CTR0"]
     seams:
       - name: entry
         about: the counter is still on
@@ -169,6 +179,7 @@ scopes:
         before: [DECL, ^cc core_pcpu, ^cc pc_iafctrl IAF_MASK]
       - name: exit
         about: the counter is off
+        amid: [STO iafctrl globalctrl]
         after: [^wrmsr IAF_CTRL]
         before: [^return]
 
@@ -191,10 +202,12 @@ scopes:
     seams:
       - name: entry
         about: before the status is read
+        amid: [IA_GLOBAL_STATUS 0x38E, snapshot]
         after: [OPEN, DECL, ^cpu curcpu]
         before: [DECL, ^cpu curcpu, ^intrstatus rdmsr]
       - name: stopped
         about: the counters are stopped; before they are scanned
+        amid: [interrupts fixed function]
         after: [^if intrstatus wrmsr IA_GLOBAL_CTRL, ^cc core_pcpu]
         before: [^cc core_pcpu, "^for core_iaf_npmc {"]
       - name: queue
@@ -212,6 +225,7 @@ scopes:
         before: [^wrmsr IAF_CTR0]
       - name: reloaded
         about: the fixed counter is reloaded
+        amid: [INT iaf intr]
         after: [^wrmsr IAF_CTR0]
       - name: iap_queue
         about: pm has overflowed programmable counter n; before it is queued
@@ -223,6 +237,7 @@ scopes:
         before: [^wrmsr core_iap_wroffset]
       - name: exit
         about: the counters run again
+        amid: [INT fixedctrl globalctrl status]
         before: [^return found_interrupt]
 
   - name: core_pcpu_init
@@ -250,16 +265,19 @@ scopes:
     seams:
       - name: entry
         about: psb and ps are chosen; before the test for a full ring
+        amid: [Allocate space sample buffer]
         after: [OPEN, DECL, ^error 0, ^cpu curcpu, ^psb pc_sb, ^inuserspace TRAPF_USERMODE,
                 ^ps PMC_PROD_SAMPLE]
         before: [DECL, ^error 0, ^cpu curcpu, ^psb pc_sb, ^inuserspace TRAPF_USERMODE,
                  ^ps PMC_PROD_SAMPLE, "^if ps_considx ps_prodidx {"]
       - name: full
         about: the ring is full and pm has stalled
+        amid: [SAM INT spc]
         after: [^pm pps_stalled, ^counter_u64_add pm_intr_bufferfull, ^error ENOMEM]
         before: [^error ENOMEM, ^goto done]
       - name: room
         about: the ring has room; ps is not yet filled in
+        amid: [Fill entry]
         after: ["} goto done"]
         before: [^td curthread]
       - name: record
@@ -309,6 +327,7 @@ scopes:
         before: [^if pm_state PMC_STATE_RUNNING entrydone]
       - name: running
         about: the PMC is running; the entry may still wait for user frames
+        amid: [non sampling mode PMC_IS_SAMPLING_MODE, pending AST]
         after: [^if pm_state PMC_STATE_RUNNING entrydone, ^po pm_owner]
         before: [^po pm_owner, "^if PMC_USER_CALLCHAIN_PENDING {"]
       - name: expired
@@ -316,6 +335,7 @@ scopes:
         after: [^counter_u64_add pm_overwrites]
       - name: complete
         about: the entry is complete; `goto entrydone' keeps it from the log
+        amid: [SAM OPS, attached owner PC user]
         after: ["} break"]
         before: ["^if PMC_F_ATTACHED_TO_OWNER {"]
       - name: deliver
@@ -328,6 +348,7 @@ scopes:
         before: [^entrydone]
       - name: swept
         about: after the sweep, which passed n entries
+        amid: [enable stalled failed]
         after: [^counter_u64_add pm_log_sweeps]
         before: [^counter_u64_add pm_log_sweeps, ^if n 0 return]
       - name: resume
@@ -364,6 +385,7 @@ scopes:
     seams:
       - name: free
         about: before pm is freed
+        amid: [destroying pmc]
         after: [^counter_u64_free pm_runcount]
         before: [^counter_u64_free pm_runcount, ^free pm_pcpu_state]
 
@@ -373,6 +395,7 @@ scopes:
     seams:
       - name: entry
         about: before the wait
+        amid: [Loop runcount]
         after: [OPEN, DECL, ^maxloop pmc_cpu_max]
         before: ["^while pm_runcount {"]
       - name: sleep
@@ -390,6 +413,7 @@ scopes:
         after: [^pmc_stats counter_u64_alloc]
       - name: ready
         about: all is set up but pmc_hook
+        amid: [register kld event handlers]
         after: [^pmclog_initialize, EVENTHANDLER_REGISTER, ^CK_LIST_INIT, ^pmc_ss_count 0,
                 ^pmc_intr pmd_intr]
         before: [^pmclog_initialize, ^pmc_intr pmd_intr, ^pmc_hook pmc_hook_handler]
@@ -401,11 +425,13 @@ scopes:
   - name: pmc_cleanup
     file: sys/dev/hwpmc/hwpmc_mod.c
     known_by: [cleanup PMCDBG0, EVENTHANDLER_DEREGISTER, pmc_intr NULL, DPCPU_ID_SET pmc_sampled,
-               "pmc_hook NULL sx_xunlock !EINVAL !ENOSYS", CK_LIST_EMPTY, pmclog_shutdown,
+               "pmc_hook NULL sx_xunlock !EINVAL !ENOSYS", "pmc_hook = NULL !sx_xlock !sx_slock",
+               CK_LIST_EMPTY, pmclog_shutdown,
                counter_u64_free pmc_stats, taskqueue_drain, hashdestroy, pmc_ownerhashmask for]
     seams:
       - name: entry
         about: nothing is torn down, and pmc_sx is not held
+        amid: [switch off sampling]
         unless: [pmc_process pp]
         after: [OPEN, DECL]
         before: [DECL, ^CPU_FOREACH pmc_sampled]
@@ -419,17 +445,20 @@ scopes:
       - name: unhooked
         about: pmc_hook is NULL, so hardclock no longer sweeps
         after: [^pmc_hook = NULL]
-        before: [^EVENTHANDLER_DEREGISTER process_fork]
+        before: [^EVENTHANDLER_DEREGISTER]
       - name: owners
         about: before userland's owners are released
         after: [^EVENTHANDLER_DEREGISTER kld_unload]
       - name: released
         about: they are released; before pmc_ss_owners must be empty
-        after: [^taskqueue_drain, ^pmc_thread_descriptor_pool_drain, ^mtx_destroy]
-        before: [^taskqueue_drain, ^pmc_thread_descriptor_pool_drain, ^mtx_destroy]
+        after: [^taskqueue_drain, ^pmc_thread_descriptor_pool_drain, ^mtx_destroy,
+                "} pmc_processhash = NULL", "} pmc_ownerhash = NULL"]
+        before: [^taskqueue_drain, ^pmc_thread_descriptor_pool_drain, ^mtx_destroy,
+                 ^KASSERT pmc_ss_owners]
       - name: teardown
         about: before the classes and rings are torn down
-        after: [^maxcpu pmc_cpu_max]
+        amid: [processor class dependent cleanup]
+        after: [^KASSERT pmc_ss_count, ^maxcpu pmc_cpu_max]
       - name: exit
         about: all is freed, and pmc_sx is still held
         after: [^pmclog_shutdown, ^counter_u64_free pmc_stats]
@@ -478,7 +507,7 @@ headers:
   - sys/{exterrvar,jail,kassert,kdb,kernel,kthread,ktr,libkern,limits,linker,lock,malloc}.h
   - sys/{module,mutex,param,pcpu,pmclog,priority,priv,proc,queue,reboot,refcount,rmlock}.h
   - sys/{rwlock,sbuf,sched,sdt,signalvar,smp,stdatomic,stdckdint,stddef,stdint,sx,sysctl}.h
-  - sys/{sysent,syslog,systm,taskqueue,time,types}.h
+  - sys/{sysent,syslog,systm,taskqueue,time,timetc,types,unistd}.h
   - machine/{_inttypes,atomic,clock,cpu,cpufunc,cputypes,frame,intr_machdep,md_var,pcb,pcpu}.h
   - machine/{pmc_mdep,smp,specialreg,stack,vmparam}.h
   - x86/{apicvar,clock,cputypes,specialreg,x86_var}.h

@@ -52,6 +52,7 @@ static void
 open_statement(struct scanner *sc)
 {
 	sc->open = (struct statement){ .words = g_ptr_array_new(),
+		.remarks = g_ptr_array_new(),
 		.depth = sc->text.depth };
 	sc->parentheses = sc->tokens = 0;
 	sc->only_names = true;
@@ -196,6 +197,18 @@ on_token(struct scanner *sc, const char *p)
 	return (MAX(n, 1));
 }
 
+/* Returns the length of what stands at p in a comment. */
+static size_t
+on_remark(struct scanner *sc, const char *p)
+{
+	size_t n = strspn(p, WORD_CHARS);
+
+	if (n > 0)
+		g_ptr_array_add(sc->open.remarks, (void *)intern(p, n));
+	sc->in_comment = strncmp(p, "*/", 2) != 0;
+	return (sc->in_comment ? MAX(n, 1) : 2);
+}
+
 static void
 scan_line(struct scanner *sc, const char *text)
 {
@@ -207,8 +220,7 @@ scan_line(struct scanner *sc, const char *text)
 	for (; *(p += strspn(p, " \t\f")) != '\0'; p += n) {
 		n = 2;
 		if (sc->in_comment) {
-			sc->in_comment = strncmp(p, "*/", 2) != 0;
-			n = sc->in_comment ? 1 : 2;
+			n = on_remark(sc, p);
 		} else if (strncmp(p, "/*", 2) == 0) {
 			sc->in_comment = true;
 		} else if (strncmp(p, "//", 2) == 0) {
@@ -262,6 +274,7 @@ ctext_read(const GArray *lines, bool in_comment)
 	if (sc.tokens > 0)
 		close_statement(&sc, 0);
 	g_ptr_array_unref(sc.open.words);
+	sc.text.remarks = sc.open.remarks;
 	sc.text.opens_comment = sc.in_comment;
 	return (sc.text);
 }
@@ -269,8 +282,11 @@ ctext_read(const GArray *lines, bool in_comment)
 void
 ctext_clear(struct ctext *text)
 {
-	for (unsigned i = 0; i < text->statements->len; i++)
+	for (unsigned i = 0; i < text->statements->len; i++) {
 		g_ptr_array_unref(STATEMENT(text, i)->words);
+		g_ptr_array_unref(STATEMENT(text, i)->remarks);
+	}
+	g_ptr_array_unref(text->remarks);
 	g_array_unref(text->statements);
 	g_ptr_array_unref(text->defines);
 	g_string_free(text->tokens, TRUE);

@@ -10,7 +10,8 @@
 struct statement {
 	/* Interned: identifiers, numbers, the words of strings, { } and =. */
 	GPtrArray *words;
-	char end;	/* one of ; { } : or 0 if the text ran out */
+	GPtrArray *remarks; /* the words of the comments ahead of it */
+	char end;	    /* one of ; { } : or 0 if the text ran out */
 	int depth;	/* of braces at its start, from the fragment's start */
 	bool truncated; /* it began before the fragment did */
 	bool is_declaration;
@@ -20,6 +21,7 @@ struct statement {
 
 struct ctext {
 	GArray *statements;
+	GPtrArray *remarks; /* of the comments after the last statement */
 	GPtrArray *defines; /* the names that it #defines */
 	GString *tokens;    /* everything but comments and white space */
 	int depth;	    /* of braces at its end */

@@ -14,6 +14,7 @@
 #include "harness/subject/path.h"
 
 #define USUAL_CONTEXT 3
+#define ENCODING "Content-Transfer-Encoding: "
 #define PAGE_FOOTER "File Metadata"
 
 struct parser {
@@ -254,7 +255,7 @@ is_absent(const char *name)
 	    strstr(name, "1969-12-31 ") != NULL);
 }
 
-/* The new name, unless only the old is C's, as with foo.c and foo.c.new. */
+/* The new name, unless only the old is C's, as with foo.c and /tmp/edit. */
 static const char *
 better_name(const char *from, const char *to)
 {
@@ -312,6 +313,21 @@ check_not_left_out(const struct parser *p)
 		line->file, line->number, path));
 }
 
+/* Such text would compile with errors that hide the cause, if it read at all.
+ */
+static bool
+check_not_encoded(const struct parser *p)
+{
+	const struct line *line = &LINE(p->lines, p->next);
+
+	return (!(starts(line->text, ENCODING "quoted-printable") ||
+		    starts(line->text, ENCODING "base64")) ||
+	    bad_input(p->err,
+		"%s:%u: the mail is encoded; decode it with git mailinfo, or "
+		"pass the patch as git format-patch wrote it",
+		line->file, line->number));
+}
+
 static bool
 read_files(struct parser *p)
 {
@@ -335,7 +351,7 @@ read_files(struct parser *p)
 			    "%s:%u: an added line that is in no hunk; does "
 			    "the hunk above it have the right header?",
 			    file->header.file, LINE(p->lines, p->next).number));
-		if (!check_not_left_out(p))
+		if (!check_not_left_out(p) || !check_not_encoded(p))
 			return (false);
 		in_prose |= starts(text, "From ") || starts(text, "commit ") ||
 		    starts(text, "-- ") || strcmp(text, PAGE_FOOTER) == 0;

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "harness/subject/edit.h"
-#include "harness/subject/path.h"
 #include "harness/subject/place.h"
 #include "harness/subject/seams.h"
 #include "harness/util/file.h"
@@ -94,8 +93,7 @@ defer_edit(GArray *pending, struct pending_edit p, GError **err)
 	return (true);
 }
 
-/* A second hunk that fits a seam goes to its twin, and a guess is owned up to.
- */
+/* A second hunk that fits a seam goes to its twin; a guess is owned up to. */
 static const char *
 choose_twin(struct graft *g, unsigned earlier, const char *name,
     const struct hunk *h, const struct change *c)

@@ -3,8 +3,7 @@
 #define SUBJECT_GRAFT_H
 
 #include "harness/subject/diff.h"
-
-#define SAMPLER_FOLDER "kernel-patches/"
+#include "harness/subject/path.h"
 
 struct block {
 	const char *path; /* within FreeBSD's tree */

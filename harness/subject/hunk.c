@@ -4,6 +4,7 @@
 #include "harness/subject/diff.h"
 
 #define MAX_CONTEXT 400
+#define NO_BREAK_SPACE "\xC2\xA0" /* how a web page keeps indentation */
 
 GArray *
 lines_new(void)
@@ -27,11 +28,13 @@ lines_split(const char *text, const char *file)
 	static GStringChunk *kept;
 	GArray *lines = lines_new();
 	struct line line = { .file = file };
+	g_auto(GStrv) parts = g_strsplit(text, NO_BREAK_SPACE, -1);
+	g_autofree char *plain = g_strjoinv(" ", parts);
 	size_t length;
 
 	if (kept == NULL)
 		kept = g_string_chunk_new(65536);
-	while (*text != '\0') {
+	for (text = plain; *text != '\0';) {
 		length = strcspn(text, "\r\n");
 		line.text = g_string_chunk_insert_len(
 		    kept, text, (gssize)length);

@@ -18,8 +18,8 @@ from_folder(const char *path, const char *folder)
 static const char *
 within_tree(const char *path)
 {
-	static const char *const roots[] = { "kernel-patches/", "tests/sys/",
-		"sys/", "dev/hwpmc/" };
+	static const char *const roots[] = { SAMPLER_FOLDER, "tests/sys/",
+		"sys/dev/hwpmc/", "sys/sys/", "sys/" };
 	const char *root;
 
 	for (size_t i = 0; i < nitems(roots); i++)
@@ -30,22 +30,45 @@ within_tree(const char *path)
 	return (path);
 }
 
-/* A diff made in sys/, or further down, names its files from there. */
-static const char *
-missing_folder(const char *path)
+/* The top of FreeBSD's tree, but for sys/; or the top of ours. */
+static bool
+is_elsewhere(const char *path)
 {
-	static const struct {
-		const char *glob, *folder;
-	} forms[] = { { "hwpmc_*", "sys/dev/hwpmc/" },
-		{ "hwpmc/hwpmc_*", "sys/dev/" }, { "pmc*.h", "sys/sys/" },
-		{ "sys/pmc*.h", "sys/" }, { "amd64/*", "sys/" },
-		{ "dev/*", "sys/" }, { "i386/*", "sys/" }, { "kern/*", "sys/" },
-		{ "vm/*", "sys/" }, { "x86/*", "sys/" } };
+	static const char *const folders[] = { SAMPLER_FOLDER, "bin/", "cddl/",
+		"contrib/", "lib/", "libexec/", "sbin/", "share/", "stand/",
+		"tests/", "tools/", "usr.bin/", "usr.sbin/" };
 
-	for (size_t i = 0; path_is_c(path) && i < nitems(forms); i++)
-		if (g_pattern_match_simple(forms[i].glob, path))
-			return (forms[i].folder);
-	return ("");
+	for (size_t i = 0; i < nitems(folders); i++)
+		if (from_folder(path, folders[i]) != NULL)
+			return (!g_str_has_prefix(path, "sys/"));
+	return (false);
+}
+
+/* A diff made in sys/, further down or between copies names files its way. */
+static char *
+by_own_name(const char *path)
+{
+	g_autofree char *name = g_path_get_basename(path);
+
+	if (!path_is_kernel_code(path))
+		return (g_strdup(path));
+	if (g_str_has_prefix(name, "hwpmc_") && !g_str_has_prefix(path, "sys/"))
+		return (g_strconcat("sys/dev/hwpmc/", name, NULL));
+	if (g_pattern_match_simple("pmc*.h", name) &&
+	    strstr(path, "include/") == NULL && strstr(path, "dev/") == NULL)
+		return (g_strconcat("sys/sys/", name, NULL));
+	return (g_strdup(path));
+}
+
+/* What follows a C file's name is a copy's suffix, or a date after spaces. */
+static void
+cut_after_c_name(char *name)
+{
+	for (char *p = name; (p = strchr(p, '.')) != NULL; p++)
+		if ((p[1] == 'c' || p[1] == 'h') &&
+		    (p[2] == ' ' ||
+			(strchr(".~", p[2]) != NULL && strchr(p, '/') == NULL)))
+			p[2] = '\0';
 }
 
 /* The text is a name as a diff's header has it, with any quotes and date. */
@@ -53,16 +76,10 @@ char *
 path_of(const char *text)
 {
 	g_autofree char *name = g_strndup(text, strcspn(text, "\t"));
-	const char *path;
-	char *space;
 
-	g_strstrip(g_strdelimit(name, "\"", ' '));
-	/* The tab ahead of a date may have become spaces. */
-	if ((space = strstr(name, ".c ")) != NULL ||
-	    (space = strstr(name, ".h ")) != NULL)
-		space[2] = '\0';
-	path = within_tree(name);
-	return (g_strconcat(missing_folder(path), path, NULL));
+	g_strstrip(g_strdelimit(g_strdelimit(name, "\"", ' '), "\\", '/'));
+	cut_after_c_name(name);
+	return (by_own_name(within_tree(name)));
 }
 
 bool
@@ -72,8 +89,9 @@ path_is_c(const char *path)
 	    g_str_has_suffix(path, ".S"));
 }
 
+/* C in a folder that we do not know counts, so that it is never left out. */
 bool
 path_is_kernel_code(const char *path)
 {
-	return (g_str_has_prefix(path, "sys/") && path_is_c(path));
+	return (path_is_c(path) && !is_elsewhere(path));
 }

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#define SAMPLER_FOLDER "kernel-patches/"
+
 char *path_of(const char *text);
 bool path_is_c(const char *path);
 bool path_is_kernel_code(const char *path);

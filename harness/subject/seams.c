@@ -15,6 +15,7 @@ add_seam(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		{ FIELD(struct seam, about, "about", bind_string) },
 		{ FIELD(struct seam, after, "after", bind_strings) },
 		{ FIELD(struct seam, before, "before", bind_strings) },
+		{ FIELD(struct seam, amid, "amid", bind_strings) },
 		{ FIELD(struct seam, twin, "twin", bind_string) },
 		{ FIELD(struct seam, sure_with, "sure_with", bind_strings) },
 		{ FIELD(struct seam, unless, "unless", bind_strings) },

@@ -11,6 +11,7 @@ struct seam {
 	char *about;
 	char **after;
 	char **before;
+	char **amid;
 	char **unless;	  /* nearby words that rule it out */
 	char **only_with; /* nearby words that it needs, if any */
 	char *twin;	  /* where a second hunk that fits it goes */

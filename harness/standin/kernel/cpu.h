@@ -138,6 +138,15 @@ extern uintptr_t dpcpu_off[];
 typedef struct {
 	u_long __bits[MAXCPU / 64];
 } cpuset_t;
+#define DPCPU_SUM(name)                                   \
+	({                                                \
+		__typeof(pcpu_entry_##name) sum_ = 0;     \
+		u_int cpu_;                               \
+		CPU_FOREACH(cpu_)                         \
+			sum_ += DPCPU_ID_GET(cpu_, name); \
+		sum_;                                     \
+	})
+
 #define CPU_WORD(cpu, set) ((set)->__bits[(cpu) / 64])
 #define CPU_BIT(cpu) (1UL << (cpu) % 64)
 #define CPU_ISSET(cpu, set) ((CPU_WORD(cpu, set) & CPU_BIT(cpu)) != 0)
@@ -148,6 +157,7 @@ typedef struct {
 extern cpuset_t all_cpus;
 extern u_int mp_maxid;
 extern int mp_ncpus;
+#define CPU_SETOF(cpu, set) (CPU_ZERO(set), CPU_SET(cpu, set))
 #define CPU_ABSENT(cpu) (!CPU_ISSET(cpu, &all_cpus))
 #define CPU_FOREACH(cpu)                            \
 	for ((cpu) = 0; (cpu) <= mp_maxid; (cpu)++) \

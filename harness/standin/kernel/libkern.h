@@ -11,6 +11,12 @@ void panic(const char *format, ...) __dead2;
 #define MPASS(e) KASSERT(e, ("assertion failed: %s", #e))
 #define __assert_unreachable() panic("unreachable code was reached")
 
+/* A panic ends the run, so running code never sees one. */
+#define KERNEL_PANICKED() false
+#define SCHEDULER_STOPPED() false
+#define panicstr ((const char *)NULL)
+#define kdb_active 0
+
 #define LOG_ERR 3
 #define LOG_WARNING 4
 #define LOG_NOTICE 5
@@ -69,6 +75,13 @@ flsl(long bits)
 #define bitcount64 __builtin_popcountl
 
 /* Tracing is compiled out, as in a kernel without KDTRACE_HOOKS. */
+#define CTR0(...) ((void)0)
+#define CTR1 CTR0
+#define CTR2 CTR0
+#define CTR3 CTR0
+#define CTR4 CTR0
+#define CTR5 CTR0
+#define CTR6 CTR0
 #define SDT_PROVIDER_DECLARE(...) struct sdt_provider
 #define SDT_PROVIDER_DEFINE SDT_PROVIDER_DECLARE
 #define SDT_PROBE_DEFINE0 SDT_PROVIDER_DECLARE

@@ -109,3 +109,18 @@ struct sysctl_oid {
 #define SYSCTL_DECL(name) struct sysctl_oid
 #define SYSCTL_NODE(parent, number, name, ...) \
 	struct sysctl_oid oid##parent##_##name __unused
+
+/* Nothing sets a tunable, and nothing calls a sysctl's handler. */
+#define TUNABLE_INT(path, variable) struct sysctl_oid
+#define TUNABLE_ULONG TUNABLE_INT
+#define TUNABLE_UINT64 TUNABLE_INT
+#define TUNABLE_INT_FETCH(path, variable) ((void)(variable))
+#define SYSCTL_PROC(...) struct sysctl_oid
+#define SYSCTL_HANDLER_ARGS                                 \
+	struct sysctl_oid *oidp, void *arg1, intmax_t arg2, \
+	    struct sysctl_req *req
+struct sysctl_req {
+	const void *newptr;
+};
+int sysctl_handle_int(SYSCTL_HANDLER_ARGS);
+int sysctl_handle_64(SYSCTL_HANDLER_ARGS);

@@ -84,5 +84,28 @@ void smp_rendezvous(void (*setup)(void *), void (*action)(void *),
     void (*teardown)(void *), void *arg);
 void smp_no_rendezvous_barrier(void *arg);
 
+struct rendezvous_call {
+	cpuset_t cpus;
+	void (*steps[3])(void *);
+	void *arg;
+};
+
+static inline void
+rendezvous_if_chosen(void *arg)
+{
+	const struct rendezvous_call *r = arg;
+
+	for (int i = 0; i < 3 && CPU_ISSET(curcpu, &r->cpus); i++)
+		if (r->steps[i] != NULL)
+			r->steps[i](r->arg);
+}
+
+/* Unlike FreeBSD's, it interrupts every CPU, with no barrier between steps. */
+#define smp_rendezvous_cpus(cpus, setup, action, teardown, arg) \
+	smp_rendezvous(NULL, rendezvous_if_chosen, NULL,        \
+	    &(struct rendezvous_call){                          \
+		cpus, { setup, action, teardown }, arg })
+#define maybe_yield() ((void)0)
+
 void addupc_intr(struct thread *td, uintfptr_t pc, u_int nticks);
 void kern_psignal(struct proc *p, int signal);
