@@ -3,11 +3,15 @@
 
 #include "harness/cli/cli.h"
 #include "harness/subject/seams.h"
+#include "harness/util/file.h"
+
+#define LISTS "profiles|scenarios|rules|seams|hunks"
 
 static void
 add(json_t *items, const char *name, const char *about)
 {
-	g_autofree char *line = g_strdup(about != NULL ? about : "");
+	g_autofree char *line = g_utf8_make_valid(
+	    about != NULL ? about : "", -1);
 
 	json_array_append_new(items,
 	    json_pack("{ss ss}", "name", name, "about",
@@ -58,6 +62,29 @@ add_seams(json_t *items)
 	}
 }
 
+/* Where each of a diff's additions would be compiled. */
+static bool
+add_hunks(json_t *items, const char *path, GError **err)
+{
+	g_autofree char *text = file_read_text(path, MAX_DIFF_SIZE, err);
+	struct graft *g = graft_new();
+	const struct block *b;
+
+	if (text == NULL || !graft_diff(g, text, path, err))
+		return (false);
+	for (unsigned i = 0; i < g->blocks->len; i++) {
+		if ((b = BLOCK(g, i))->lines->len == 0)
+			continue;
+		g_autofree char *about = g_strdup_printf("%s, from %s:%u",
+		    b->path, LINE(b->lines, 0).file, LINE(b->lines, 0).number);
+
+		add(items, b->seam != NULL ? b->seam : "new file", about);
+	}
+	for (unsigned i = 0; i < g->notes->len; i++)
+		add(items, "note", g->notes->pdata[i]);
+	return (true);
+}
+
 static void
 write_text(const json_t *items)
 {
@@ -73,6 +100,16 @@ write_text(const json_t *items)
 		    json_string_value(json_object_get(item, "about")));
 }
 
+static bool
+check_operands(const char *what, const char *diff, GError **err)
+{
+	if (strcmp(what, "hunks") == 0)
+		return (
+		    diff != NULL || bad_input(err, "list hunks needs a diff"));
+	return (diff == NULL ||
+	    bad_input(err, "list %s takes no file, and got '%s'", what, diff));
+}
+
 static enum status
 list(const struct command *self, char ***argv, GError **err)
 {
@@ -85,9 +122,10 @@ list(const struct command *self, char ***argv, GError **err)
 	};
 	json_auto_t *items = json_array();
 
-	if (!parse_options(self, entries, NULL, 1, 1, argv, err) ||
+	if (!parse_options(self, entries, NULL, 1, 2, argv, err) ||
 	    !check_choice("--format", format, "text|json", err) ||
-	    !check_choice("list", what = (*argv)[0], self->operands, err))
+	    !check_choice("list", what = (*argv)[0], LISTS, err) ||
+	    !check_operands(what, (*argv)[1], err))
 		return (STATUS_INPUT);
 	if (strcmp(what, "profiles") == 0)
 		add_profiles(items);
@@ -96,7 +134,9 @@ list(const struct command *self, char ***argv, GError **err)
 	else if (strcmp(what, "rules") == 0)
 		for (const struct rule *const *r = all_rules; *r != NULL; r++)
 			add(items, (*r)->name, (*r)->summary);
-	else if (!add_scenarios(items, folders, err))
+	else if (strcmp(what, "hunks") == 0 ?
+		!add_hunks(items, (*argv)[1], err) :
+		!add_scenarios(items, folders, err))
 		return (STATUS_INPUT);
 	if (g_strcmp0(format, "json") != 0)
 		write_text(items);
@@ -107,8 +147,8 @@ list(const struct command *self, char ***argv, GError **err)
 
 const struct command command_list = {
 	"list",
-	"profiles|scenarios|rules|seams",
-	"List what is built in",
+	"WHAT [DIFF]",
+	"List profiles, scenarios, rules, seams or a diff's hunks",
 	NULL,
 	list,
 };

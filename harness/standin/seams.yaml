@@ -315,7 +315,8 @@ scopes:
     file: sys/dev/hwpmc/hwpmc_mod.c
     known_by: [entrydone, pmclog_process_callchain, addupc_intr, pm_log_sweeps counter_u64_add,
                PMC_F_ATTACHED_TO_OWNER PMC_CC_F_USERSPACE, PMC_CONS_SAMPLE,
-               "pps_stalled pcd_start_pmc !pcd_write_pmc !critical_exit !error !pps_overflowcnt continue"]
+               "pps_stalled pcd_start_pmc !pcd_write_pmc !critical_exit !error !pps_overflowcnt continue",
+               "pps_stalled 0 void pcd_start_pmc !pcd_write_pmc !pps_cpustate"]
     seams:
       - name: entry
         about: before the ring is swept

@@ -275,7 +275,9 @@ read_names(struct parser *p, struct file_diff *file)
 
 	if (file == NULL || file->hunks->len > 0 ||
 	    !starts(file->header.text, "diff --git "))
-		file = open_file(p, better_name(from, to));
+		file = open_file(p, to);
+	g_free(file->path);
+	file->path = path_of(better_name(from, to));
 	file->is_new |= is_absent(from);
 	if (deleted)
 		file->unusable = "deleted";
@@ -354,7 +356,7 @@ read_files(struct parser *p)
 		if (!check_not_left_out(p) || !check_not_encoded(p))
 			return (false);
 		in_prose |= starts(text, "From ") || starts(text, "commit ") ||
-		    starts(text, "-- ") || strcmp(text, PAGE_FOOTER) == 0;
+		    strcmp(text, "--") == 0 || strcmp(text, PAGE_FOOTER) == 0;
 		if (starts(text, "diff --git "))
 			file = open_file(p, strrchr(text, ' ') + 1);
 		else if (file != NULL && file->hunks->len == 0)

@@ -5,6 +5,8 @@
 #include "harness/subject/diff.h"
 #include "harness/subject/path.h"
 
+#define MAX_DIFF_SIZE (16 * MIB)
+
 struct block {
 	const char *path; /* within FreeBSD's tree */
 	const char *seam; /* NULL for a new file */

@@ -21,7 +21,7 @@ line_end_length(const char *text)
 	return (strncmp(text, "\r\n", 2) == 0 ? 2 : *text != '\0');
 }
 
-/* The text is copied, and kept for as long as the program runs. */
+/* Lines lose trailing white space, and last as long as the program runs. */
 GArray *
 lines_split(const char *text, const char *file)
 {
@@ -36,8 +36,8 @@ lines_split(const char *text, const char *file)
 		kept = g_string_chunk_new(65536);
 	for (text = plain; *text != '\0';) {
 		length = strcspn(text, "\r\n");
-		line.text = g_string_chunk_insert_len(
-		    kept, text, (gssize)length);
+		line.text = g_strchomp(
+		    g_string_chunk_insert_len(kept, text, (gssize)length));
 		line.number++;
 		g_array_append_val(lines, line);
 		text += length + line_end_length(text + length);

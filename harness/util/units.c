@@ -8,6 +8,52 @@
 
 #define MAX_EXPONENT 400
 
+/* A number as written: its digits, and how many stand above the point. */
+struct decimal {
+	const char *digits; /* with any point among them */
+	const char *digits_end;
+	long whole;
+};
+
+/* Returns what follows the number, or NULL if there is none. */
+static const char *
+scan_digits(const char *s, struct decimal *d)
+{
+	long exponent, whole = (long)strspn(s, G_CSET_DIGITS);
+	char *end = (char *)s + whole;
+
+	if (*end == '.')
+		end += 1 + strspn(end + 1, G_CSET_DIGITS);
+	if (whole == 0 && end - s < 2)
+		return (NULL);
+	*d = (struct decimal){ s, end, whole };
+	if (g_ascii_tolower(*end) == 'e' &&
+	    g_ascii_isdigit(end[1 + (end[1] == '+' || end[1] == '-')])) {
+		exponent = strtol(end + 1, &end, 10);
+		d->whole += CLAMP(exponent, -MAX_EXPONENT, MAX_EXPONENT);
+	}
+	return (end);
+}
+
+static int
+take_digit(struct decimal *d)
+{
+	d->digits += d->digits < d->digits_end && *d->digits == '.';
+	d->whole--;
+	return (d->digits < d->digits_end ? *d->digits++ - '0' : 0);
+}
+
+/* Take the digits above the point; false if they do not fit. */
+static bool
+take_whole(struct decimal *d, uint64_t *value)
+{
+	for (*value = 0; d->whole > 0;)
+		if (__builtin_mul_overflow(*value, 10, value) ||
+		    __builtin_add_overflow(*value, take_digit(d), value))
+			return (false);
+	return (true);
+}
+
 /*
  * Read an unsigned decimal, perhaps with an exponent, in units of 10^-places
  * and rounded to the nearest.  Returns what follows it, or NULL if there is no
@@ -16,36 +62,17 @@
 const char *
 scan_decimal(const char *s, int places, uint64_t *value)
 {
-	const char *digits_end, *p;
-	char *end;
-	long exponent = 0, whole;
-	uint64_t v = 0;
-	int digit;
+	struct decimal d;
+	uint64_t v;
 
-	whole = (long)strspn(s, "0123456789");
-	digits_end = s + whole;
-	if (*digits_end == '.')
-		digits_end += 1 + strspn(digits_end + 1, "0123456789");
-	if (whole == 0 && digits_end - s < 2)
+	if ((s = scan_digits(s, &d)) == NULL)
 		return (NULL);
-	end = (char *)digits_end;
-	if (g_ascii_tolower(*end) == 'e' &&
-	    g_ascii_isdigit(end[1 + (end[1] == '+' || end[1] == '-')]))
-		exponent = strtol(end + 1, &end, 10);
-	p = s;
-	/* Take the digits above the unit, then round by the next one. */
-	for (long n =
-		 whole + places + CLAMP(exponent, -MAX_EXPONENT, MAX_EXPONENT);
-	     n >= 0; n--) {
-		p += p < digits_end && *p == '.';
-		digit = p < digits_end ? *p++ - '0' : 0;
-		if (n > 0 && __builtin_mul_overflow(v, 10, &v))
-			return (NULL);
-		if (__builtin_add_overflow(v, n > 0 ? digit : digit >= 5, &v))
-			return (NULL);
-	}
+	d.whole += places;
+	if (!take_whole(&d, &v) ||
+	    (d.whole == 0 && take_digit(&d) >= 5 && ++v == 0))
+		return (NULL);
 	*value = v;
-	return (end);
+	return (s);
 }
 
 bool
@@ -59,7 +86,8 @@ parse_decimal(const char *s, int places, uint64_t *value)
 static const char *
 scan_term(const char *s, __int128 *term)
 {
-	uint64_t thousandths, v;
+	struct decimal d;
+	uint64_t v;
 	char *end;
 
 	if (g_ascii_strncasecmp(s, "0x", 2) == 0 && g_ascii_isxdigit(s[2])) {
@@ -69,13 +97,13 @@ scan_term(const char *s, __int128 *term)
 	}
 	if (g_str_has_prefix(s, "2^") && g_ascii_isdigit(s[2])) {
 		v = strtoull(s + 2, &end, 10);
-		*term = (__int128)1 << MIN(v, 65);
-		return (end);
+		*term = (__int128)1 << MIN(v, 64);
+		return (v <= 64 ? end : NULL);
 	}
-	if (scan_decimal(s, 3, &thousandths) != NULL && thousandths % 1000 != 0)
+	if ((s = scan_digits(s, &d)) == NULL || !take_whole(&d, &v) ||
+	    d.digits + strspn(d.digits, ".0") < d.digits_end)
 		return (NULL);
-	s = scan_decimal(s, 0, &v);
-	*term = s == NULL ? 0 : v;
+	*term = v;
 	return (s);
 }
 

@@ -7,14 +7,28 @@
 
 #define MAX_DEPTH 16
 
+/* Causes that do not show in an editor, or that libyaml does not name. */
+static const char *
+likely_cause(const yaml_parser_t *parser)
+{
+	const char *text = (const char *)parser->input.string.start;
+
+	if (strstr(text, "\n\t") != NULL)
+		return ("; indent with spaces, not tabs");
+	if (strstr(text, "\xC2\xA0") != NULL)
+		return ("; the file has a no-break space");
+	return (g_str_has_prefix(text, "```") ? "; remove the ``` lines" : "");
+}
+
 static bool
 syntax_error(const yaml_parser_t *parser, const char *name, GError **err)
 {
 	if (parser->error == YAML_READER_ERROR)
 		return (bad_input(err, "%s: byte %zu: %s", name,
 		    parser->problem_offset + 1, parser->problem));
-	return (bad_input(err, "%s:%zu: not valid YAML: %s", name,
-	    parser->problem_mark.line + 1, parser->problem));
+	return (bad_input(err, "%s:%zu: not valid YAML: %s%s", name,
+	    parser->problem_mark.line + 1, parser->problem,
+	    likely_cause(parser)));
 }
 
 /* The loader takes quadratic time on deep nesting, so look before loading. */
@@ -112,17 +126,25 @@ bind_root(struct binder *b)
 	return (yaml_document_get_root_node(&b->file->document));
 }
 
-/* The value of the first pair with this key, in either letter case. */
-yaml_node_t *
-bind_find(struct binder *b, yaml_node_t *mapping, const char *key)
+/* The first pair with this key, in either letter case. */
+static const yaml_node_pair_t *
+find_pair(struct binder *b, yaml_node_t *mapping, const char *key)
 {
 	if (mapping->type != YAML_MAPPING_NODE)
 		return (NULL);
 	for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
 	     pair < mapping->data.mapping.pairs.top; pair++)
 		if (g_ascii_strcasecmp(key_of(b, pair), key) == 0)
-			return (node_at(b, pair->value));
+			return (pair);
 	return (NULL);
+}
+
+yaml_node_t *
+bind_find(struct binder *b, yaml_node_t *mapping, const char *key)
+{
+	const yaml_node_pair_t *pair = find_pair(b, mapping, key);
+
+	return (pair != NULL ? node_at(b, pair->value) : NULL);
 }
 
 /* Anything but a sequence counts as a sequence of itself. */
@@ -172,7 +194,12 @@ bind_text(struct binder *b, yaml_node_t *node)
 		bind_fail(b, node, "expected a single value here");
 		return (NULL);
 	}
-	for (s = (const char *)node->data.scalar.value; *s != '\0'; s++) {
+	s = (const char *)node->data.scalar.value;
+	if (strlen(s) != node->data.scalar.length) {
+		bind_fail(b, node, "a value cannot hold a zero byte");
+		return (NULL);
+	}
+	for (; *s != '\0'; s++) {
 		n = strspn(s + 1, G_CSET_a_2_z "_");
 		if (*s != '$' || n == 0 || b->variables == NULL) {
 			g_string_append_c(text, *s);
@@ -221,7 +248,7 @@ bind_mapping(
 			continue;
 		if (f->key == NULL)
 			return (unknown_key(b, pair, fields));
-		if (bind_find(b, node, f->key) != node_at(b, pair->value))
+		if (find_pair(b, node, f->key) != pair)
 			return (bind_fail(b, node_at(b, pair->key),
 			    "'%s' is given twice", f->key));
 	}
