@@ -19,6 +19,7 @@ static const char *const names[] = { "time_s", "cpu", "mhz", "busy", NULL };
 
 struct state {
 	bool in_rows;
+	bool has_blank_busy;
 	struct header header;
 };
 
@@ -124,24 +125,47 @@ add_row(struct reader *r, const int *position, GError **err)
 	return (recording_add(r->out, cpu, at_ps, khz, busy_ppm, err));
 }
 
+/* A comment or a code fence; but #DIV/0! and #N/A stand where a number was. */
 static bool
-read_row(struct reader *r, const struct header *h, GError **err)
+is_remark(const char *text, char separator)
 {
+	const char *end;
+
+	if (*text != '#')
+		return (*text == '`');
+	end = text + 1 + strspn(text + 1, G_CSET_A_2_Z "/0!?");
+	return (!g_ascii_isupper(text[1]) || separator == ' ' ||
+	    (*end != separator && *end != '\0') ||
+	    (end - text > 4 && strchr("!?", end[-1]) == NULL));
+}
+
+/* Long exports repeat their header, and some have a row of units. */
+static bool
+is_heading(const char *time, const char *mhz)
+{
+	return (!g_ascii_isdigit(*time) && cell_is_name(mhz, names[MHZ]) &&
+	    (cell_is_name(time, names[TIME]) || cell_is_name(time, "s")));
+}
+
+static bool
+read_row(struct reader *r, struct state *s, GError **err)
+{
+	const int *position = s->header.position;
 	struct cells *c = r->cells;
-	const char *time = cell_at(c, h->position[TIME]);
 
 	while (c->count > 0 && *c->at[c->count - 1] == '\0')
 		c->count--;
-	/* Long exports repeat their header. */
-	if (c->count == 0 || *c->at[0] == '#' ||
-	    (!g_ascii_isdigit(*time) && cell_is_name(time, names[TIME])))
+	if (c->count == 0 || is_remark(c->at[0], c->separator) ||
+	    is_heading(cell_at(c, position[TIME]), cell_at(c, position[MHZ])))
 		return (true);
-	if (c->count > h->width)
+	if (c->count > s->header.width)
 		return (bad_input(err,
 		    "more cells than the header has; is '%c' both the "
 		    "separator and part of a number?",
 		    c->separator));
-	return (add_row(r, h->position, err));
+	s->has_blank_busy |= position[BUSY] >= 0 &&
+	    *cell_at(c, position[BUSY]) == '\0';
+	return (add_row(r, position, err));
 }
 
 static bool
@@ -150,9 +174,9 @@ read_line(struct reader *r, char *line, GError **err)
 	struct state *s = r->state;
 
 	if (s->in_rows)
-		return (*line == '#' ||
+		return (is_remark(line, r->cells->separator) ||
 		    (cells_split(r->cells, line, MAX_CELLS, r->in, err) &&
-			read_row(r, &s->header, err)));
+			read_row(r, s, err)));
 	s->in_rows = find_header(r->cells, line, &s->header);
 	return (!s->in_rows ||
 	    (cells_split(r->cells, line, MAX_CELLS, NULL, err) &&
@@ -162,6 +186,8 @@ read_line(struct reader *r, char *line, GError **err)
 static bool
 end(struct reader *r, GError **err)
 {
+	if (((struct state *)r->state)->has_blank_busy)
+		recording_note(r->out, "an empty busy cell counts as 1");
 	r->out->duration_ps = r->out->trace->last_ps;
 	return (r->out->trace->rows > 0 ||
 	    bad_input(err, "there are no rows below the header"));

@@ -19,7 +19,8 @@ struct text_format {
 	bool is_typed; /* by people, who may leave the last line without an end
 			*/
 
-	/* Whether no other format could have this line. */
+	/* Whether only this format has such a line; it may set the separator.
+	 */
 	bool (*recognise)(struct cells *scratch, const char *line);
 
 	/* Each line from the first, and then the end of the file. */

@@ -206,7 +206,7 @@ summarise(const struct gaps *g)
 	if (g->disorders > 0)
 		recording_note(g->out,
 		    "%" PRIu64 " samples are no later than their CPU's last, "
-			       "and give no gap",
+		    "and give no gap",
 		    g->disorders);
 }
 

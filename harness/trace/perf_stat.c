@@ -67,19 +67,30 @@ find_separator(const char *line)
 	return (g_ascii_isalnum(*end) || *end == ':' ? '\0' : *end);
 }
 
+/* Not a comment, nor what the measured command printed. */
 static bool
-recognise(struct cells *scratch, const char *line)
+is_count_line(const char *line, char separator)
 {
-	char separator = find_separator(line);
 	int fields = 1;
 
-	/* Without -x, columns are padded and counts may have commas. */
-	if (separator == '\0' ||
+	if (!g_ascii_isdigit(line[strspn(line, " \"")]))
+		return (false);
+	for (; *line != '\0' && fields < FIELDS - 1; line++)
+		fields += *line == separator;
+	return (fields == FIELDS - 1);
+}
+
+/* Without -x, columns are padded and counts may have commas. */
+static bool
+recognise(struct cells *c, const char *line)
+{
+	char separator = find_separator(line);
+
+	if (separator == '\0' || !is_count_line(line, separator) ||
 	    (separator == ' ' && strstr(skip_blanks(line), "   ") != NULL))
 		return (false);
-	for (; *line != '\0'; line++)
-		fields += *line == separator;
-	return (fields >= FIELDS - 1);
+	c->separator = separator;
+	return (true);
 }
 
 /* cycles:D, msr/tsc/, cpu_atom/cpu-cycles/u.  Returns -1 for other events. */
@@ -263,10 +274,9 @@ read_line(struct reader *r, char *line, GError **err)
 	struct cells *c = r->cells;
 	uint64_t cpu;
 
-	if (s->lines == 0 ? !recognise(c, line) : find_separator(line) == '\0')
+	if (!is_count_line(line, c->separator))
 		return (true);
-	if (s->lines++ == 0)
-		c->separator = find_separator(line);
+	s->lines++;
 	if (!cells_split(c, line, FIELDS, NULL, err) || !follow_time(r, s, err))
 		return (false);
 	if (skip_integer(skip_word(cell_at(c, 1), "CPU"), &cpu) != NULL)

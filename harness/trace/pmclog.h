@@ -14,7 +14,7 @@
 #define PMCLOG_KERNEL_PID UINT32_MAX
 #define PMCLOG_CPU_SHIFT 16 /* in PL_CPUFLAGS */
 #define PMCLOG_USERMODE 0x1
-#define PMCLOG_EVENT_TSC 0x1001
+#define PMCLOG_EVENT_TSC 0x1000
 #define PMCLOG_F_EV_PMU 0x200 /* the event is an index into libpmc's tables */
 
 enum pmclog_type {

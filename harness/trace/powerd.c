@@ -14,10 +14,14 @@ struct state {
 	bool has_omissions;
 };
 
+/* A logger may have put something before it. */
 static const char *
 read_load(const char *line, uint64_t *load)
 {
-	return (skip_word(skip_integer(skip_word(line, "load"), load), "%,"));
+	const char *rest = skip_word(strstr(line, "load "), "load");
+
+	return (skip_word(
+	    skip_word(skip_integer(rest, load), "%,"), "current freq"));
 }
 
 static bool
@@ -25,7 +29,7 @@ recognise(struct cells *scratch, const char *line)
 {
 	uint64_t load;
 
-	return (skip_word(read_load(line, &load), "current freq") != NULL);
+	return (read_load(line, &load) != NULL);
 }
 
 static bool
@@ -37,9 +41,9 @@ read_line(struct reader *r, char *line, GError **err)
 	const char *rest;
 
 	s->has_omissions |= skip_word(line, "...") != NULL;
-	if ((rest = read_load(line, &load)) == NULL)
+	if (strstr(line, "current") == NULL || strstr(line, "freq") == NULL)
 		return (true);
-	rest = skip_integer(skip_word(rest, "current freq"), &mhz);
+	rest = skip_integer(read_load(line, &load), &mhz);
 	if (skip_word(rest, "MHz") == NULL || mhz == 0 || mhz > PPM ||
 	    load > PPM)
 		return (

@@ -201,29 +201,37 @@ read_stated(struct state *s, const char *line)
 	return (true);
 }
 
-/* Any other line is the banner, a warning, or a command's own output. */
 static bool
-is_row(const char *line)
+begins_as_row(const char *line)
 {
-	line += *line == '"';
+	line += strspn(line, " \t\"");
 	return (g_ascii_isdigit(*line) ||
 	    (line[0] == '-' && line[1] != '-' && !g_ascii_isalpha(line[1])));
 }
 
+/* A line with too few cells is the banner, a warning or a command's output. */
 static bool
 read_line(struct reader *r, char *line, GError **err)
 {
 	struct state *s = r->state;
+	struct cells *c = r->cells;
+	bool is_row;
 
-	while (*line == '>' || *line == ' ' || *line == '\t')
+	/* Mail quotes a line so. */
+	while (*line == '>' || *line == ' ')
 		line++;
 	if (read_stated(s, line))
 		return (true);
-	if (s->wanted > 0 && is_row(line))
-		return (cells_split(r->cells, line, s->wanted, NULL, err) &&
+	is_row = s->wanted > 0 && begins_as_row(line);
+	if (!is_row && find_header(c, line, &s->header))
+		return (begin_header(s, err));
+	if (is_row)
+		return (cells_split(c, line, s->wanted, NULL, err) &&
 		    read_row(r, s, err));
-	return (
-	    !find_header(r->cells, line, &s->header) || begin_header(s, err));
+	return (s->wanted == 0 || c->separator == ' ' ||
+	    !cells_split(c, line, s->wanted, NULL, NULL) ||
+	    c->count < s->wanted || *CELL(r, s, BZY_MHZ) == '\0' ||
+	    read_row(r, s, err));
 }
 
 static bool
