@@ -1,6 +1,4 @@
 /* pmcsim check: every scenario, on every profile that it fits. */
-#include <fnmatch.h>
-
 #include "harness/cli/cli.h"
 #include "harness/engine/engine.h"
 #include "harness/report/coverage.h"
@@ -14,60 +12,6 @@ struct options {
 	char *coverage;
 };
 
-static bool
-is_wanted(char *const *globs, const struct variant *v, const struct profile *p)
-{
-	g_autofree char *pair = g_strconcat(v->name, "@", p->name, NULL);
-
-	for (char *const *glob = globs; glob != NULL && *glob != NULL; glob++)
-		if (fnmatch(*glob, v->scenario->name, 0) == 0 ||
-		    fnmatch(*glob, v->name, 0) == 0 ||
-		    strcmp(*glob, v->name) == 0 ||
-		    (strchr(*glob, '@') != NULL &&
-			fnmatch(*glob, pair, 0) == 0))
-			return (true);
-	return (globs == NULL);
-}
-
-static GPtrArray *
-choose_profiles(char *const *names, GError **err)
-{
-	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-	const struct profile *p;
-
-	if (names == NULL)
-		return (g_ptr_array_copy(
-		    (GPtrArray *)profile_builtins(), NULL, NULL));
-	for (; *names != NULL; names++) {
-		if ((p = profile_find(*names, err)) == NULL)
-			return (NULL);
-		if (!g_ptr_array_find(chosen, p, NULL))
-			g_ptr_array_add(chosen, (void *)p);
-	}
-	return (g_steal_pointer(&chosen));
-}
-
-static bool
-add_plans(GPtrArray *plans, const struct scenario *s, const GPtrArray *profiles,
-    char *const *only, GError **err)
-{
-	const struct profile *p;
-	struct plan *plan;
-
-	for (unsigned i = 0; i < s->variants->len; i++) {
-		for (unsigned j = 0; j < profiles->len; j++) {
-			if (!scenario_fits(s, p = profiles->pdata[j]) ||
-			    !is_wanted(only, s->variants->pdata[i], p))
-				continue;
-			if ((plan = plan_make(s->variants->pdata[i], p, err)) ==
-			    NULL)
-				return (false);
-			g_ptr_array_add(plans, plan);
-		}
-	}
-	return (true);
-}
-
 static GPtrArray *
 choose_plans(const struct options *o, GError **err)
 {
@@ -75,11 +19,11 @@ choose_plans(const struct options *o, GError **err)
 	g_autoptr(GPtrArray) profiles = NULL;
 	g_autoptr(GPtrArray) scenarios = NULL;
 
-	if ((profiles = choose_profiles(o->profiles, err)) == NULL ||
+	if ((profiles = profiles_choose(o->profiles, err)) == NULL ||
 	    (scenarios = scenarios_load(o->folders, err)) == NULL)
 		return (NULL);
 	for (unsigned i = 0; i < scenarios->len; i++)
-		if (!add_plans(
+		if (!plans_add(
 			plans, scenarios->pdata[i], profiles, o->only, err))
 			return (NULL);
 	if (plans->len > 0)

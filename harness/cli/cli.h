@@ -15,8 +15,8 @@ struct command {
 	    const struct command *self, char ***argv, GError **err);
 };
 
-extern const struct command command_check, command_list, command_replay,
-    command_run, command_trace;
+extern const struct command command_check, command_fuzz, command_list,
+    command_merge, command_replay, command_run, command_trace;
 
 /* Options that every command that runs a subject takes. */
 struct common {
@@ -51,6 +51,11 @@ bool check_choice(
     const char *option, const char *value, const char *choices, GError **err);
 bool option_failed(const char *option, GError **err);
 
+/* select.c; `only' is a list of globs, or NULL. */
+GPtrArray *profiles_choose(char *const *names, GError **err);
+bool plans_add(GPtrArray *plans, const struct scenario *s,
+    const GPtrArray *profiles, char *const *only, GError **err);
+
 /* gate.c */
 struct gate {
 	const struct common *options;
@@ -59,11 +64,21 @@ struct gate {
 	int samples_fd;	  /* for CSV, or -1 */
 	bool is_patient;
 	const char *case_path; /* if the one plan came from a case */
+	bool is_search;	       /* each plan is there for its saved finding */
 };
 
 struct subject *gate_open_subject(
     const char *path, enum build build, GError **err);
 bool gate_run(struct gate *g, GError **err);
 enum status gate_report(const struct gate *g, FILE *out, GError **err);
+
+/* race.c */
+void race_conclude(
+    const struct gate *g, const struct plan *plan, struct result *result);
+void search_conclude(struct report *r);
+bool result_shows(const struct result *result, const char *fault);
+
+/* gdb.c */
+bool gdb_replay(const struct subject *s, const struct plan *plan, GError **err);
 
 #endif

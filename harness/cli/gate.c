@@ -9,6 +9,7 @@
 #include "harness/report/timeline.h"
 #include "harness/scenario/case.h"
 #include "harness/scenario/play.h"
+#include "harness/search/search.h"
 #include "harness/util/file.h"
 
 /* Some of a gate's plans, on one subject. */
@@ -36,6 +37,18 @@ gate_open_subject(const char *path, enum build build, GError **err)
 	    subject_open(path, engine_build(build), kernel_resolve, err)));
 }
 
+/*
+ * A race that needs the sampler is another race without it, so on the unpatched
+ * stand-in only its own schedule counts.
+ */
+static void
+play_race(const struct batch *b, const struct plan *plan)
+{
+	retrial(b->subject, plan,
+	    b->subject == b->gate->report->subject || !plan->uses_sampler);
+	story_answer();
+}
+
 static void
 play(unsigned index, int fd, void *arg)
 {
@@ -45,6 +58,10 @@ play(unsigned index, int fd, void *arg)
 		.is_patient = b->gate->is_patient };
 
 	run_answers_to(fd);
+	if (p.plan->race != NULL) {
+		play_race(b, p.plan);
+		return;
+	}
 	if (b->samples_fd >= 0)
 		p.observer = samples_begin(b->samples_fd);
 	if (r->timeline != NULL && b->subject == r->subject)
@@ -59,11 +76,18 @@ static void
 played(unsigned index, const GString *answer, const char *death, void *arg)
 {
 	const struct batch *b = arg;
+	const struct plan *plan = b->gate->plans->pdata[CHOSEN(b, index)];
+	struct result *result = RESULT(b->gate->report, CHOSEN(b, index));
 	struct outcome o;
+	size_t end = run_read_answer(&o, answer, death);
 
-	run_read_answer(&o, answer, death);
-	report_outcome(
-	    b->gate->report, RESULT(b->gate->report, CHOSEN(b, index)), &o);
+	report_outcome(b->gate->report, result, &o);
+	result->fit = o.fit;
+	if (plan->race == NULL)
+		return;
+	result->interleaving = story_read(
+	    b->subject, answer->str + end, answer->len - end);
+	race_conclude(b->gate, plan, result);
 }
 
 static void
@@ -87,6 +111,19 @@ played_on_stock(
 }
 
 static bool
+has_race(const struct gate *g, const GArray *chosen)
+{
+	const struct plan *plan;
+
+	for (unsigned i = 0; i < chosen->len; i++) {
+		plan = g->plans->pdata[g_array_index(chosen, unsigned, i)];
+		if (plan->anchors->len > 0)
+			return (true);
+	}
+	return (false);
+}
+
+static bool
 run_subject(struct gate *g, GError **err)
 {
 	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(unsigned));
@@ -100,6 +137,8 @@ run_subject(struct gate *g, GError **err)
 		else
 			g_array_append_val(chosen, i);
 	}
+	if (has_race(g, chosen))
+		lines_index(b.subject);
 	if (chosen->len == 0)
 		return (bad_input(err,
 		    "nothing to run: %s does not define both "
@@ -125,6 +164,8 @@ run_stock(struct gate *g, GError **err)
 		return (true);
 	b.subject = prepare(subject_from_graft(SUBJECT_STANDIN, NULL,
 	    graft_new(), engine_build(BUILD_CHECKED), kernel_resolve, err));
+	if (b.subject != NULL && has_race(g, chosen))
+		lines_index(b.subject);
 	return (b.subject != NULL &&
 	    work_run(&(struct work){ chosen->len, g->options->jobs, &b, play,
 			 played_on_stock },
@@ -176,12 +217,14 @@ gate_run(struct gate *g, GError **err)
 {
 	const struct plan *plan = g->plans->pdata[0];
 
-	if (g->plans->len == 1 && report_wants_page(g->options->reports) &&
+	if (g->plans->len == 1 && plan->race == NULL &&
+	    report_wants_page(g->options->reports) &&
 	    (g->report->timeline = timeline_new(plan->cpus, err)) == NULL)
 		return (false);
 	for (unsigned i = 0; i < g->plans->len; i++) {
 		plan = g->plans->pdata[i];
-		report_add(g->report, plan->variant->name, plan->profile->name);
+		report_add(g->report, g_intern_string(plan->variant->name),
+		    plan->profile->name);
 	}
 	if ((g->plans->len == 1 && !census_count_calls(err)) ||
 	    !run_subject(g, err))
@@ -203,7 +246,7 @@ gate_report(const struct gate *g, FILE *out, GError **err)
 	fflush(out);
 	if (!report_write_files(g->report, g->options->reports, err))
 		return (STATUS_INTERNAL);
-	for (unsigned i = 0; i < g->plans->len; i++)
+	for (unsigned i = 0; i < g->report->results->len; i++)
 		if ((result = RESULT(g->report, i))->failure != NULL)
 			return (our_failure(err,
 			    "could not finish %s on %s: %s", result->scenario,

@@ -3,24 +3,28 @@
 #include "harness/cli/cli.h"
 #include "harness/scenario/case.h"
 
-static bool
-has_finding(const struct result *result, const char *name)
+/* A race has been told of already, in more words. */
+static void
+note_missing(const struct gate *g, const struct plan *plan)
 {
-	for (unsigned i = 0; i < result->findings->len; i++) {
-		g_autofree char *found = g_strdup_printf("%s (%s)",
-		    REPORTED(result, i)->rule, REPORTED(result, i)->kind);
+	char *const *saved = plan->variant->scenario->findings;
 
-		if (strcmp(found, name) == 0)
-			return (true);
-	}
-	return (false);
+	for (; plan->race == NULL && saved != NULL && *saved != NULL; saved++)
+		if (!result_shows(RESULT(g->report, 0), *saved))
+			g_ptr_array_add(g->report->notes,
+			    g_strconcat("the fault is gone: the case's ",
+				*saved, " does not show on this subject",
+				NULL));
 }
 
 static enum status
 replay(const struct command *self, char ***argv, GError **err)
 {
 	struct common o = { 0 };
+	gboolean in_gdb = FALSE;
 	const GOptionEntry entries[] = {
+		{ "gdb", 0, 0, G_OPTION_ARG_NONE, &in_gdb,
+		    "Stop in gdb at the failing step" },
 		OPTION("format", 0, &o.format, REPORT_FORMATS_HELP, "NAME"),
 		{ 0 },
 	};
@@ -28,12 +32,14 @@ replay(const struct command *self, char ***argv, GError **err)
 	struct gate g = { &o, NULL, plans, -1 };
 	const struct subject *s;
 	struct plan *plan;
-	char **saved;
 
 	if (!parse_options(self, entries, &o, 1, 2, argv, err) ||
 	    !check_choice("--format", o.format, report_formats, err) ||
-	    (plan = case_read((*argv)[0], &saved, err)) == NULL ||
-	    (s = gate_open_subject((*argv)[1], BUILD_CHECKED, err)) == NULL)
+	    (plan = case_read((*argv)[0], err)) == NULL ||
+	    (o.engine == NULL &&
+		!engine_choose(plan->variant->scenario->engine, err)) ||
+	    (s = gate_open_subject((*argv)[1], BUILD_CHECKED, err)) == NULL ||
+	    (in_gdb && !gdb_replay(s, plan, err)))
 		return (STATUS_INPUT);
 	g_ptr_array_add(plans, plan);
 	g.case_path = (*argv)[0];
@@ -41,11 +47,7 @@ replay(const struct command *self, char ***argv, GError **err)
 	g.report = report_new(self->name, s);
 	if (!gate_run(&g, err))
 		return (STATUS_INPUT);
-	for (; saved != NULL && *saved != NULL; saved++)
-		if (!has_finding(RESULT(g.report, 0), *saved))
-			g_ptr_array_add(g.report->notes,
-			    g_strconcat("the case's ", *saved,
-				" does not show on this subject", NULL));
+	note_missing(&g, plan);
 	return (gate_report(&g, stdout, err));
 }
 

@@ -21,6 +21,14 @@ run_answer(void)
 	    offsetof(struct outcome, findings[outcome.nfindings]));
 }
 
+/* The worker may write more still. */
+void
+run_answer_with(const void *extra, size_t size)
+{
+	run_answer();
+	write_all(answer_fd, extra, size);
+}
+
 void
 run_end(void)
 {
@@ -59,8 +67,11 @@ run_cannot(const char *format, ...)
 	_exit(0);
 }
 
-/* A subject can scribble on its worker, so trust nothing in the answer. */
-void
+/*
+ * A subject can scribble on its worker, so trust nothing in the answer.
+ * Returns where the outcome ends in it.
+ */
+size_t
 run_read_answer(struct outcome *o, const GString *answer, const char *death)
 {
 	size_t size = MIN(answer->len, sizeof(*o));
@@ -68,7 +79,7 @@ run_read_answer(struct outcome *o, const GString *answer, const char *death)
 	memcpy(o, answer->str, size);
 	if (death != NULL || size < offsetof(struct outcome, findings) ||
 	    o->nfindings > MAX_FINDINGS ||
-	    answer->len != offsetof(struct outcome, findings[o->nfindings])) {
+	    answer->len < offsetof(struct outcome, findings[o->nfindings])) {
 		memset(o, 0, offsetof(struct outcome, findings));
 		g_snprintf(o->failure, sizeof(o->failure),
 		    "the worker died: %s",
@@ -80,4 +91,27 @@ run_read_answer(struct outcome *o, const GString *answer, const char *death)
 		f->rule[sizeof(f->rule) - 1] = f->kind[sizeof(f->kind) - 1] =
 		    f->message[sizeof(f->message) - 1] =
 			f->events[sizeof(f->events) - 1] = '\0';
+	return (o->failure[0] != '\0' ?
+		answer->len :
+		offsetof(struct outcome, findings[o->nfindings]));
+}
+
+/* What follows the outcome, or NULL if the worker failed or told too little. */
+const char *
+run_read_extra(const GString *answer, const char *death, size_t least,
+    const struct subject *s, GError **err)
+{
+	struct outcome o;
+	size_t end = run_read_answer(&o, answer, death);
+	g_autofree char *place = NULL;
+
+	if (o.failure[0] == '\0' && answer->len - end >= least)
+		return (answer->str + end);
+	place = subject_locate(s, &o.failed_at);
+	if (*err == NULL)
+		(void)our_failure(err, "could not finish the search: %s%s%s",
+		    place, *place != '\0' ? ": " : "",
+		    o.failure[0] != '\0' ? o.failure :
+					   "an answer was cut short");
+	return (NULL);
 }

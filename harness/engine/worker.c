@@ -81,6 +81,13 @@ collect(const struct work *w, struct worker *worker, int fd)
 	return (false);
 }
 
+static bool
+has_more(const struct work *w, unsigned next)
+{
+	return (next < w->count &&
+	    (w->is_over == NULL || !w->is_over(next, w->arg)));
+}
+
 bool
 work_run(const struct work *w, GError **err)
 {
@@ -90,8 +97,8 @@ work_run(const struct work *w, GError **err)
 	bool ok = true;
 
 	fflush(NULL);
-	while (running > 0 || (ok && next < w->count)) {
-		while (ok && running < w->at_once && next < w->count) {
+	while (running > 0 || (ok && has_more(w, next))) {
+		while (ok && running < w->at_once && has_more(w, next)) {
 			workers[running].index = next++;
 			ok = start(w, &workers[running], &fds[running], err);
 			running += ok;

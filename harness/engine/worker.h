@@ -15,6 +15,9 @@ struct work {
 	/* In the parent, in any order.  `death' is NULL after a clean exit. */
 	void (*done)(unsigned index, const GString *answer, const char *death,
 	    void *arg);
+
+	/* Optional: whether to leave this job and the rest undone. */
+	bool (*is_over)(unsigned index, void *arg);
 };
 
 bool work_run(const struct work *w, GError **err);

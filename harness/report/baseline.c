@@ -1,10 +1,5 @@
 /* An earlier JSON report, whose findings no longer fail the gate. */
-#include <jansson.h>
-
-#include "harness/report/report.h"
-#include "harness/util/file.h"
-
-#define MAX_BASELINE (256 * MIB)
+#include "harness/report/load.h"
 
 /* No line number and no name from the subject, so that edits keep it. */
 static char *
@@ -12,6 +7,36 @@ identity(const char *rule, const char *kind, const char *scenario,
     const char *profile)
 {
 	return (g_strjoin("\n", rule, kind, scenario, profile, NULL));
+}
+
+/* A race's identity is its vendor's, and leads to lists of needs. */
+static void
+add_race(GHashTable *known, const char *rule, const char *kind, json_t *f)
+{
+	const char *vendor = json_string_value(json_object_get(f, "vendor"));
+	json_t *needs = json_object_get(f, "needs");
+	char *key;
+
+	if (vendor == NULL || !json_is_array(needs))
+		return;
+	key = identity(rule, kind, vendor, NULL);
+	g_hash_table_insert(known, key,
+	    g_slist_prepend(
+		g_hash_table_lookup(known, key), needs_from_json(needs)));
+}
+
+/* A shrunk case may keep more than it needs, and is no new fault for that. */
+static bool
+has_race(GHashTable *known, const struct reported *f)
+{
+	g_autofree char *key = identity(
+	    f->rule, f->kind, f->result->vendor, NULL);
+
+	for (GSList *l = g_hash_table_lookup(known, key); l != NULL;
+	     l = l->next)
+		if (needs_include(f->result->needs, l->data))
+			return (true);
+	return (false);
 }
 
 static bool
@@ -26,8 +51,8 @@ read_findings(GHashTable *known, json_t *root, GError **err)
 	if (json_unpack(root, "{sI so}", "version", &version, "findings",
 		&findings) != 0 ||
 	    !json_is_array(findings))
-		return (bad_input(
-		    err, "not a report from `pmcsim check --format json'"));
+		return (
+		    bad_input(err, "not a report that `--format json' wrote"));
 	if (version > REPORT_VERSION)
 		return (bad_input(err,
 		    "report version %lld needs a newer pmcsim; this one reads "
@@ -42,6 +67,7 @@ read_findings(GHashTable *known, json_t *root, GError **err)
 			    err, "finding %zu: %s", i + 1, error.text));
 		g_hash_table_add(
 		    known, identity(rule, kind, scenario, profile));
+		add_race(known, rule, kind, f);
 	}
 	return (true);
 }
@@ -52,19 +78,10 @@ baseline_read(const char *path, GError **err)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new_full(
 	    g_str_hash, g_str_equal, g_free, NULL);
-	g_autofree char *text = file_read_text(path, MAX_BASELINE, err);
-	json_auto_t *root = NULL;
-	json_error_t error;
+	json_auto_t *root = report_load(path, err);
 
-	if (text == NULL)
+	if (root == NULL)
 		return (NULL);
-	if ((root = json_loads(text, 0, &error)) == NULL) {
-		(void)bad_input(err,
-		    "%s:%d: not a JSON report (%s); make one with --format "
-		    "json",
-		    path, error.line, error.text);
-		return (NULL);
-	}
 	if (read_findings(known, root, err))
 		return (g_steal_pointer(&known));
 	g_prefix_error(err, "%s: ", path);
@@ -84,7 +101,8 @@ baseline_apply(GHashTable *baseline, struct report *r)
 			g_autofree char *key = identity(f->rule, f->kind,
 			    result->scenario, result->profile);
 
-			if (g_hash_table_contains(baseline, key))
+			if (g_hash_table_contains(baseline, key) ||
+			    (result->vendor != NULL && has_race(baseline, f)))
 				f->known = KNOWN_TO_BASELINE;
 		}
 	}

@@ -13,6 +13,53 @@ text(const char *s)
 }
 
 static json_t *
+moment_of(const struct moment *m)
+{
+	return (json_pack("{sI si so so so* sb}", "time_ns",
+	    (json_int_t)(m->time_ps / PS_PER_NS), "cpu", m->cpu, "what",
+	    text(m->what), "location", text(m->location), "source",
+	    m->source != NULL ? text(m->source) : NULL, "is_failure",
+	    m->is_failure));
+}
+
+static json_t *
+with_race(json_t *finding, const struct reported *f)
+{
+	const struct result *result = f->result;
+	const GArray *moments = result->interleaving;
+	json_t *list;
+
+	if (moments != NULL) {
+		json_object_set_new(
+		    finding, "interleaving", list = json_array());
+		for (unsigned i = 0; i < moments->len; i++)
+			json_array_append_new(list,
+			    moment_of(
+				&g_array_index(moments, struct moment, i)));
+	}
+	if (f->known == KNOWN_TO_STOCK)
+		json_object_set_new(finding, "stock", json_true());
+	if (result->vendor != NULL) {
+		json_object_set_new(finding, "vendor", text(result->vendor));
+		json_object_set_new(finding, "needs", list = json_array());
+		for (char **need = result->needs; *need != NULL; need++)
+			json_array_append_new(list, text(*need));
+	}
+	return (finding);
+}
+
+static json_t *
+search_of(const struct report *r)
+{
+	const struct search_label *s = &r->search;
+
+	return (json_pack("{so so si si sf sb}", "path", text(r->subject->path),
+	    "settings", text(s->settings), "shard", s->shard, "shards",
+	    s->shards, "seconds", s->seconds, "interrupted",
+	    s->was_interrupted));
+}
+
+static json_t *
 finding_of(const struct report *r, const struct reported *f)
 {
 	g_autofree char *replay = replay_command(r, f->result);
@@ -51,8 +98,9 @@ report_write_json(const struct report *r, FILE *out)
 	for (unsigned i = 0; i < r->results->len; i++) {
 		json_array_append_new(results, result_of(RESULT(r, i)));
 		for (unsigned j = 0; j < RESULT(r, i)->findings->len; j++)
-			json_array_append_new(
-			    findings, finding_of(r, REPORTED(RESULT(r, i), j)));
+			json_array_append_new(findings,
+			    with_race(finding_of(r, REPORTED(RESULT(r, i), j)),
+				REPORTED(RESULT(r, i), j)));
 	}
 	for (unsigned i = 0; i < r->notes->len; i++)
 		json_array_append_new(notes, text(r->notes->pdata[i]));
@@ -62,7 +110,9 @@ report_write_json(const struct report *r, FILE *out)
 	    t.failed, "skipped", t.skipped, "unfinished", t.unfinished, "runs",
 	    (json_int_t)r->runs, "samples", (json_int_t)r->samples, "notes",
 	    notes, "findings", findings, "results", results);
-	json_dumpf(root, out, JSON_INDENT(1));
+	if (r->search.settings != NULL)
+		json_object_set_new(root, "search", search_of(r));
+	json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
 	putc('\n', out);
 	json_decref(root);
 }

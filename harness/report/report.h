@@ -35,6 +35,7 @@ struct moment {
 	char *what;
 	char *location; /* may be empty */
 	bool is_failure;
+	char *source; /* the line's text, or NULL */
 };
 
 /* One scenario on one profile, or one race. */
@@ -47,9 +48,19 @@ struct result {
 	GPtrArray *findings; /* of struct reported */
 
 	/* Only for a race. */
+	enum fit fit;
 	const char *vendor;
 	char **needs;	      /* kinds of operation and injected failure */
 	GArray *interleaving; /* of struct moment */
+};
+
+/* What tells the parts of one race search from those of another. */
+struct search_label {
+	char *settings; /* NULL if there was no search */
+	unsigned shard; /* from 1 */
+	unsigned shards;
+	double seconds;
+	bool was_interrupted;
 };
 
 struct report {
@@ -60,6 +71,7 @@ struct report {
 	uint64_t runs;
 	uint64_t samples;
 	int refusal; /* as in the last outcome */
+	struct search_label search;
 
 	/* For a page; either may be NULL. */
 	const char *coverage; /* an lcov tracefile */
@@ -95,6 +107,12 @@ bool report_write_files(
 /* One file each. */
 void report_write_text(const struct report *r, FILE *out);
 void report_write_json(const struct report *r, FILE *out);
+
+/* columns.c */
+void interleaving_write(const GArray *moments, FILE *out);
+
+/* merge.c */
+struct report *reports_merge(char *const *paths, GError **err);
 
 /* baseline.c */
 GHashTable *baseline_read(const char *path, GError **err);

@@ -131,6 +131,8 @@ write_scenario(const struct report *r, unsigned number, unsigned first,
 		    end - first);
 	for (unsigned g = 0; g < groups->len; g++)
 		write_fault(r, groups->pdata[g], out);
+	if (r->results->len == 1 && result->interleaving != NULL)
+		interleaving_write(result->interleaving, out);
 	if (unfinished != NULL)
 		say(out, "# pmcsim could not finish on %s: %s",
 		    unfinished->profile, unfinished->failure);

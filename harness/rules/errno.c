@@ -8,6 +8,9 @@ on_return(const struct event *ev)
 	const struct call *call = ev->call;
 	int got = (int)ev->a;
 
+	/* Userland has no contract with a thread that it races. */
+	if (facts.is_racing && call->op == OP_SYSCALL && call->expect == 0)
+		return;
 	if (call->expect == EXPECT_ANYTHING ||
 	    (call->was_sabotaged && got >= 0) ||
 	    (call->expect == EXPECT_ERROR ? got > 0 : got == call->expect))

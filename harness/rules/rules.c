@@ -3,7 +3,7 @@
 
 #include "harness/kernel/kernel.h"
 
-#define MAX_OBSERVERS 8
+#define MAX_OBSERVERS 15
 
 /* A storm of interrupts teaches nothing more after this many. */
 #define ENOUGH_REPEATS 2000
@@ -16,6 +16,7 @@ const struct rule *const all_rules[] = { &rule_freq_value, &rule_period,
 
 struct facts facts;
 struct outcome outcome;
+void (*on_finding)(const struct finding *f);
 
 static observer_fn *observers[NEVENT_KINDS][MAX_OBSERVERS + 1];
 
@@ -99,6 +100,14 @@ new_finding(const struct rule *rule, const char *kind, const struct event *ev)
 	return (f);
 }
 
+static G_GNUC_PRINTF(2, 0) void describe(
+    struct finding *f, const char *format, va_list ap)
+{
+	g_vsnprintf(f->message, sizeof(f->message), format, ap);
+	if (on_finding != NULL)
+		on_finding(f);
+}
+
 void
 finding(const struct rule *rule, const char *kind, const struct event *ev,
     const char *format, ...)
@@ -114,7 +123,7 @@ finding(const struct rule *rule, const char *kind, const struct event *ev,
 	if (f->trail.pc[0] == 0 && ev->call->function != 0)
 		f->trail.pc[0] = (uint32_t)ev->call->function + 1;
 	va_start(ap, format);
-	g_vsnprintf(f->message, sizeof(f->message), format, ap);
+	describe(f, format, ap);
 	va_end(ap);
 }
 
@@ -129,7 +138,7 @@ finding_at(const struct rule *rule, const char *kind, const struct event *ev,
 		return;
 	f->trail = *trail;
 	va_start(ap, format);
-	g_vsnprintf(f->message, sizeof(f->message), format, ap);
+	describe(f, format, ap);
 	va_end(ap);
 }
 

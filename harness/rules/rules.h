@@ -26,11 +26,19 @@ struct finding {
 	uint64_t time_ps;
 };
 
+/* How a race's saved schedule fitted the subject. */
+enum fit {
+	FIT_EXACT,
+	FIT_LOST,  /* a nudge's step never came */
+	FIT_MOVED, /* it took another schedule to show the saved fault */
+};
+
 struct outcome {
 	char failure[300]; /* why pmcsim could not finish the run, if so */
 	struct trail failed_at;
 	uint64_t samples;
 	int refusal; /* what the last start returned */
+	enum fit fit;
 	uint32_t nfindings;
 	struct finding findings[MAX_FINDINGS];
 };
@@ -61,6 +69,9 @@ struct rule {
 
 extern struct facts facts;
 extern struct outcome outcome;
+
+/* If set, it is called with each finding, at the step that shows it. */
+extern void (*on_finding)(const struct finding *f);
 
 /* Ended by NULL. */
 extern const struct rule *const all_rules[];

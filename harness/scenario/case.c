@@ -28,13 +28,27 @@ on_output(void *text, unsigned char *bytes, size_t size)
 	return (1);
 }
 
+/* The document as text; it is used up. */
+char *
+case_dump(yaml_document_t *d)
+{
+	GString *text = g_string_new(NULL);
+	yaml_emitter_t emitter;
+
+	yaml_emitter_initialize(&emitter);
+	yaml_emitter_set_output(&emitter, on_output, text);
+	yaml_emitter_set_unicode(&emitter, 1);
+	yaml_emitter_set_width(&emitter, -1);
+	yaml_emitter_dump(&emitter, d);
+	yaml_emitter_delete(&emitter);
+	return (g_string_free(text, FALSE));
+}
+
 char *
 case_format(const struct plan *plan, char *const *findings)
 {
 	const struct scenario *s = plan->variant->scenario;
-	GString *text = g_string_new(
-	    "# A pmcsim case: `pmcsim replay FILE [SUBJECT]'.\n");
-	yaml_emitter_t emitter;
+	g_autofree char *text = NULL;
 	yaml_document_t d;
 	int list;
 
@@ -43,6 +57,9 @@ case_format(const struct plan *plan, char *const *findings)
 	add_pair(&d, "version", add_text(&d, G_STRINGIFY(CASE_VERSION), 0));
 	add_pair(&d, "name", add_text(&d, plan->variant->name, 0));
 	add_pair(&d, "profile", add_text(&d, plan->profile->name, 0));
+	if (engine_kind != ENGINE_NATIVE)
+		add_pair(
+		    &d, "engine", add_text(&d, engine_names[engine_kind], 0));
 	if (plan->trace != plan->clock)
 		add_pair(&d, "folder", add_text(&d, s->folder, 0));
 	list = yaml_document_add_sequence(&d, NULL, YAML_BLOCK_SEQUENCE_STYLE);
@@ -52,14 +69,9 @@ case_format(const struct plan *plan, char *const *findings)
 	add_pair(&d, "findings", list);
 	add_pair(
 	    &d, "scenario", add_text(&d, s->text, YAML_LITERAL_SCALAR_STYLE));
-
-	yaml_emitter_initialize(&emitter);
-	yaml_emitter_set_output(&emitter, on_output, text);
-	yaml_emitter_set_unicode(&emitter, 1);
-	yaml_emitter_set_width(&emitter, -1);
-	yaml_emitter_dump(&emitter, &d);
-	yaml_emitter_delete(&emitter);
-	return (g_string_free(text, FALSE));
+	text = case_dump(&d);
+	return (g_strconcat(
+	    "# A pmcsim case: `pmcsim replay FILE [SUBJECT]'.\n", text, NULL));
 }
 
 /* Where the name has to change, or the text is not ours, a hash tells cases
@@ -70,7 +82,8 @@ case_file_name(const struct plan *plan)
 	const struct scenario *s = plan->variant->scenario;
 	g_autofree char *name = g_strconcat(
 	    plan->variant->name, "@", plan->profile->name, NULL);
-	g_autofree char *content = g_strconcat(name, s->text, NULL);
+	g_autofree char *content = g_strconcat(
+	    name, s->text, s->findings != NULL ? s->findings[0] : NULL, NULL);
 	g_autofree char *hash = g_compute_checksum_for_string(
 	    G_CHECKSUM_SHA256, content, -1);
 
@@ -89,16 +102,16 @@ find_variant(const struct scenario *s, const char *name)
 	return (NULL);
 }
 
-static struct plan *
-plan_of(struct binder *b, const struct saved_case *c)
+/* A scenario with the case's one variant, and its one profile. */
+static struct scenario *
+scenario_of(struct binder *b, const struct saved_case *c)
 {
 	g_autofree char *name = g_strndup(c->name, strcspn(c->name, "/"));
 	g_autofree char *label = g_strconcat(b->file->name, ": scenario", NULL);
-	const struct profile *profile;
 	const struct variant *v;
 	struct scenario *s;
 
-	if ((profile = profile_find(c->profile, b->err)) == NULL) {
+	if (profile_find(c->profile, b->err) == NULL) {
 		g_prefix_error(b->err, "%s: ", b->file->name);
 		return (NULL);
 	}
@@ -112,40 +125,78 @@ plan_of(struct binder *b, const struct saved_case *c)
 		    c->name);
 		return (NULL);
 	}
-	return (plan_make(v, profile, b->err));
+	s->variants->pdata[0] = (void *)v;
+	g_ptr_array_set_size(s->variants, 1);
+	s->profiles = g_strdupv((char *[]){ c->profile, NULL });
+	s->needs = NULL;
+	s->findings = c->findings;
+	s->engine = c->engine;
+	return (s);
 }
 
-struct plan *
-case_read(const char *path, char ***findings, GError **err)
+static struct scenario *
+parse(const char *path, const char *text, GError **err)
 {
 #define SAVED(member, key, bind) FIELD(struct saved_case, member, key, bind)
 	static const struct field fields[] = {
 		{ "version", bind_version, .max = CASE_VERSION },
 		{ SAVED(name, "name", bind_string) },
 		{ SAVED(profile, "profile", bind_string) },
+		{ SAVED(engine, "engine", bind_string) },
 		{ SAVED(folder, "folder", bind_string) },
 		{ SAVED(findings, "findings", bind_strings) },
 		{ SAVED(text, "scenario", bind_string) },
 		{ 0 },
 	};
-	g_autofree char *text = file_read_text(
-	    path, 4 * MAX_SCENARIO_SIZE, err);
 	struct binder b = { .err = err };
 	struct saved_case c = { 0 };
 	yaml_node_t *version;
 
-	if (text == NULL || (b.file = yaml_file_parse(path, text, err)) == NULL)
+	if ((b.file = yaml_file_parse(path, text, err)) == NULL)
 		return (NULL);
 	/* A newer format's unknown keys should not hide that it is newer. */
 	version = bind_find(&b, bind_root(&b), "version");
 	if ((version != NULL && !bind_version(&b, fields, version, NULL)) ||
 	    !bind_mapping(&b, bind_root(&b), fields, &c))
 		return (NULL);
-	if (c.name == NULL || c.profile == NULL || c.text == NULL) {
-		bind_fail(&b, bind_root(&b),
-		    "not a case: it needs 'name', 'profile' and 'scenario'");
+	if (c.name != NULL && c.profile != NULL && c.text != NULL)
+		return (scenario_of(&b, &c));
+	bind_fail(&b, bind_root(&b),
+	    "not a case: it needs 'name', 'profile' and 'scenario'");
+	return (NULL);
+}
+
+struct plan *
+case_read(const char *path, GError **err)
+{
+	g_autofree char *text = file_read_text(path, MAX_CASE_SIZE, err);
+	const struct scenario *s;
+
+	if (text == NULL || (s = parse(path, text, err)) == NULL)
+		return (NULL);
+	return (plan_make(
+	    s->variants->pdata[0], profile_find(s->profiles[0], NULL), err));
+}
+
+/* Among scenarios, a case goes by its file's name. */
+struct scenario *
+case_as_scenario(
+    const char *name, const char *path, const char *text, GError **err)
+{
+	struct scenario *s = parse(path, text, err);
+	struct variant *v;
+
+	if (s == NULL)
+		return (NULL);
+	if (g_path_is_absolute(profile_find(s->profiles[0], NULL)->name)) {
+		(void)bad_input(err,
+		    "%s: its profile is not built in, so only `pmcsim replay' "
+		    "can play it",
+		    path);
 		return (NULL);
 	}
-	*findings = c.findings;
-	return (plan_of(&b, &c));
+	v = s->variants->pdata[0];
+	v->name = g_strconcat(name, v->name + strlen(s->name), NULL);
+	s->name = g_strdup(name);
+	return (s);
 }

@@ -140,6 +140,7 @@ add_anchor(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 	if (plan->anchors->len == MAX_NUDGES)
 		return (bind_fail(b, node,
 		    "schedule: more than the limit of %d entries", MAX_NUDGES));
+	a.line = g_intern_string(a.line);
 	g_array_append_val(plan->anchors, a);
 	return (true);
 }

@@ -52,8 +52,8 @@ struct race {
 struct anchor {
 	int action;
 	int cpu;
-	char *line;	/* its text or "file:number"; NULL for any line */
-	uint32_t visit; /* which of that CPU's steps on the line */
+	const char *line; /* interned text or "file:number"; NULL for any */
+	uint32_t visit;	  /* which of that CPU's steps on the line */
 };
 
 struct plan;

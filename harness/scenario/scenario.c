@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/scenario/case.h"
 #include "harness/util/file.h"
 
 #define FOLDER "fixtures/scenarios/"
@@ -141,35 +142,70 @@ scenario_fits(const struct scenario *s, const struct profile *p)
 }
 
 static bool
-is_yaml(const char *name)
+ends_in(const char *name, const char *extension)
 {
 	const char *dot = strrchr(name, '.');
 
-	return (name[0] != '.' && dot != NULL &&
-	    (g_ascii_strcasecmp(dot, ".yaml") == 0 ||
-		g_ascii_strcasecmp(dot, ".yml") == 0));
+	return (dot != NULL && g_ascii_strcasecmp(dot, extension) == 0);
 }
 
 static bool
-add(GTree *all, const char *path, const char *text, GError **err)
+is_playable(const char *name)
+{
+	return (name[0] != '.' &&
+	    (ends_in(name, ".yaml") || ends_in(name, ".yml") ||
+		ends_in(name, ".case")));
+}
+
+/* A scenario or a case, named after its file. */
+static struct scenario *
+parse_file(const char *path, const char *text, GError **err)
 {
 	g_autofree char *name = g_path_get_basename(path);
-	const struct scenario *twin;
-	struct scenario *s;
+	char *dot = strrchr(name, '.');
 
-	*strrchr(name, '.') = '\0';
-	if (!g_utf8_validate(name, -1, NULL))
-		return (
-		    bad_input(err, "%s: the file's name is not UTF-8", path));
-	twin = g_tree_lookup(all, name);
-	if (twin != NULL && strcmp(twin->text, text) != 0)
+	if (dot != NULL && dot != name)
+		*dot = '\0';
+	if (g_utf8_validate(name, -1, NULL))
+		return ((ends_in(path, ".case") ?
+			case_as_scenario :
+			scenario_parse)(name, path, text, err));
+	(void)bad_input(err, "%s: the file's name is not UTF-8", path);
+	return (NULL);
+}
+
+struct scenario *
+scenario_read(const char *path, GError **err)
+{
+	g_autofree char *text = file_read_text(path,
+	    ends_in(path, ".case") ? MAX_CASE_SIZE : MAX_SCENARIO_SIZE, err);
+
+	return (text != NULL ? parse_file(path, text, err) : NULL);
+}
+
+bool
+scenario_has_threads(const struct scenario *s)
+{
+	struct binder b = { s->file };
+
+	return (bind_find(&b, bind_root(&b), "threads") != NULL);
+}
+
+static bool
+add(GTree *all, struct scenario *s, GError **err)
+{
+	const struct scenario *twin;
+
+	if (s == NULL)
+		return (false);
+	twin = g_tree_lookup(all, s->name);
+	if (twin != NULL && strcmp(twin->text, s->text) != 0)
 		return (bad_input(err,
 		    "%s: a scenario named '%s' exists already (%s); rename "
 		    "this one",
-		    path, name, twin->file->name));
-	if ((s = scenario_parse(name, path, text, err)) != NULL)
-		g_tree_insert(all, s->name, s);
-	return (s != NULL);
+		    s->file->name, s->name, twin->file->name));
+	g_tree_insert(all, s->name, s);
+	return (true);
 }
 
 static bool
@@ -184,17 +220,16 @@ add_folder(GTree *all, const char *folder, GError **err)
 		return (bad_input(err, "%s", error->message));
 	while ((name = g_dir_read_name(dir)) != NULL) {
 		g_autofree char *path = g_build_filename(folder, name, NULL);
-		g_autofree char *text = NULL;
 
-		if (!is_yaml(name))
+		if (!is_playable(name))
 			continue;
-		if ((text = file_read_text(path, MAX_SCENARIO_SIZE, err)) ==
-			NULL ||
-		    !add(all, path, text, err))
+		if (!add(all, scenario_read(path, err), err))
 			return (false);
 		found = true;
 	}
-	return (found || bad_input(err, "%s: holds no .yaml file", folder));
+	return (found ||
+	    bad_input(
+		err, "%s: holds no .yaml file and no .case file", folder));
 }
 
 static gboolean
@@ -212,7 +247,7 @@ scenarios_load(char *const *folders, GError **err)
 
 	for (const struct builtin_file *f = builtin_files; f->path; f++)
 		if (g_str_has_prefix(f->path, FOLDER) &&
-		    !add(all, f->path, f->text, err))
+		    !add(all, parse_file(f->path, f->text, err), err))
 			return (NULL);
 	for (; folders != NULL && *folders != NULL; folders++)
 		if (!add_folder(all, *folders, err))

@@ -16,6 +16,10 @@ struct scenario {
 	char **profiles; /* names; or NULL, for all that have the tags */
 	char **needs;	 /* tags */
 	GPtrArray *variants;
+
+	/* Only from a case. */
+	char **findings; /* "rule (kind)" */
+	char *engine;
 };
 
 struct variant {
@@ -26,6 +30,8 @@ struct variant {
 
 struct scenario *scenario_parse(
     const char *name, const char *path, const char *text, GError **err);
+struct scenario *scenario_read(const char *path, GError **err);
+bool scenario_has_threads(const struct scenario *s);
 bool scenario_fits(const struct scenario *s, const struct profile *p);
 
 /* The built-in scenarios and those of these folders, in order of name. */

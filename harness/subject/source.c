@@ -1,5 +1,5 @@
 /* From addresses in a subject to the line that its author should look at. */
-#include "harness/subject/subject.h"
+#include "harness/subject/lines.h"
 #include "harness/subject/tree.h"
 
 /* What to call a source file if it is the patch's own; otherwise NULL. */
@@ -13,8 +13,8 @@ subject_patch_file(const struct subject *s, const char *file)
 	return (strcmp(mark + 1, USER_DIFF) == 0 ? s->path : mark + 1);
 }
 
-static uintptr_t
-original_pc(const struct subject *s, uintptr_t pc)
+uintptr_t
+subject_original_pc(const struct subject *s, uintptr_t pc)
 {
 	const struct moved *m;
 
@@ -39,8 +39,8 @@ interest(const struct subject *s, struct source_line line)
 	return (g_str_has_suffix(line.file, ".h") ? 1 : 2);
 }
 
-static const char *
-short_name(const struct subject *s, const char *file)
+const char *
+subject_file_name(const struct subject *s, const char *file)
 {
 	const char *name = subject_patch_file(s, file);
 
@@ -58,7 +58,7 @@ subject_locate(const struct subject *s, const struct trail *trail)
 
 	for (int i = 0; i < TRAIL_DEPTH && trail->pc[i] != 0; i++) {
 		n = debug_locate(
-		    s->debug, original_pc(s, trail->pc[i] - 1), lines);
+		    s->debug, subject_original_pc(s, trail->pc[i] - 1), lines);
 		for (int j = 0; j < n; j++)
 			if (interest(s, lines[j]) >
 			    (best.file != NULL ? interest(s, best) : 0))
@@ -66,6 +66,6 @@ subject_locate(const struct subject *s, const struct trail *trail)
 	}
 	if (best.file == NULL)
 		return (g_strdup(""));
-	return (
-	    g_strdup_printf("%s:%u", short_name(s, best.file), best.number));
+	return (g_strdup_printf(
+	    "%s:%u", subject_file_name(s, best.file), best.number));
 }

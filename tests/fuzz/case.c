@@ -20,10 +20,8 @@ read_scenario(const char *text, GError **err)
 static bool
 read_case(const char *path, GError **err)
 {
-	char **findings = NULL;
-	struct plan *plan = case_read(path, &findings, err);
+	struct plan *plan = case_read(path, err);
 
-	g_strfreev(findings);
 	if (plan != NULL)
 		plan_free(plan);
 	return (plan != NULL);

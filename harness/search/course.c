@@ -1,0 +1,143 @@
+/*
+ * Coverage comes from events alone, so that it costs nothing for each step and
+ * works on any module.  The number of steps between two events stands for the
+ * path that was taken between them.
+ */
+#include "harness/search/course.h"
+
+#include "harness/search/arena.h"
+
+#define SEEN_BITS 18
+#define GOLDEN UINT64_C(0x9E3779B97F4A7C15)
+
+struct course course;
+
+static uint8_t seen[1 << (SEEN_BITS - 3)];
+
+static struct {
+	uint64_t sign; /* of the last event */
+	uint32_t step;
+	enum leg_kind kind;
+	bool has_joined;
+} last = { .has_joined = true };
+
+void
+course_begin(void)
+{
+	course.hash = 0;
+	course.is_new = false;
+	course.nlegs = 0;
+	memset(&last, 0, sizeof(last));
+}
+
+static inline uint64_t
+mix(uint64_t hash, uint64_t value)
+{
+	return (((hash >> 29 | hash << 35) ^ value) * GOLDEN);
+}
+
+static void
+note(uint64_t feature)
+{
+	uint32_t bit = (uint32_t)(feature >> (64 - SEEN_BITS));
+
+	course.is_new |= (seen[bit / 8] >> bit % 8 & 1) == 0;
+	seen[bit / 8] |= 1 << bit % 8;
+}
+
+static void
+end_leg(uint32_t step)
+{
+	struct leg *leg = &course.legs[course.nlegs];
+
+	if (course.nlegs == MAX_LEGS ||
+	    (course.nlegs > 0 && leg[-1].kind == last.kind))
+		leg[-1].last = step;
+	else
+		course.legs[course.nlegs++] = (struct leg){ step, last.kind };
+}
+
+static enum leg_kind
+kind_after(const struct event *ev)
+{
+	if (ev->kind == EV_NMI || ev->call->op == OP_NMI)
+		return (LEG_NMI);
+	return (ev->kind == EV_HARDCLOCK || ev->call->op == OP_HARDCLOCK ||
+		    ev->call->op == OP_NONE ?
+		LEG_TICK :
+		LEG_CALL);
+}
+
+/* A leg that a nudge cuts short has any length, and shows nothing new by it. */
+static void
+mark(const struct event *ev)
+{
+	uint32_t step = schedule_step();
+	uint64_t sign = ev->kind | ev->call->op << 8 |
+	    ev->call->was_sabotaged << 16 |
+	    (ev->kind == EV_RETURN || ev->kind == EV_IRET ? ev->a << 24 : 0);
+
+	if (ev->kind == EV_NUDGE || (uint8_t)last.sign == EV_RESUME)
+		note(mix(mix(0, last.sign), sign));
+	else
+		note(mix(
+		    mix(mix(0, last.sign), sign), MIN(step - last.step, 400)));
+	if (step > last.step)
+		end_leg(step);
+	last.sign = sign;
+	last.step = step;
+	last.kind = kind_after(ev);
+	last.has_joined = ev->kind == EV_JOIN;
+}
+
+void
+course_observe(const struct event *ev)
+{
+	static const uint64_t marks = 1UL << EV_CALL | 1UL << EV_RETURN |
+	    1UL << EV_NMI | 1UL << EV_IRET | 1UL << EV_HARDCLOCK |
+	    1UL << EV_NUDGE | 1UL << EV_RESUME | 1UL << EV_JOIN;
+
+	course.hash = mix(course.hash,
+	    ev->time_ps + (ev->a << 7) + ev->b * 3 + ev->kind + (ev->cpu << 6));
+	if ((marks >> ev->kind & 1) != 0 && !last.has_joined)
+		mark(ev);
+}
+
+uint32_t
+course_length(const struct course *c)
+{
+	return (c->nlegs > 0 ? c->legs[c->nlegs - 1].last : 0);
+}
+
+/* How many of leg i's steps come after this one. */
+static uint32_t
+steps_after(const struct course *c, unsigned i, uint32_t after)
+{
+	uint32_t before = MAX(i > 0 ? (uint32_t)c->legs[i - 1].last : 0, after);
+
+	return (c->legs[i].last > before ? c->legs[i].last - before : 0);
+}
+
+/*
+ * A later step, or 0.  Handlers take most steps of a long run, but the same
+ * ones again and again, so the kind is drawn first.
+ */
+uint32_t
+course_pick(const struct course *c, uint32_t after, GRand *dice)
+{
+	static const enum leg_kind kinds[] = { LEG_CALL, LEG_CALL, LEG_CALL,
+		LEG_CALL, LEG_CALL, LEG_CALL, LEG_NMI, LEG_TICK };
+	enum leg_kind kind = kinds[g_rand_int(dice) % nitems(kinds)];
+	uint32_t count[NLEG_KINDS] = { 0 }, n;
+	unsigned i;
+
+	for (i = 0; i < c->nlegs; i++)
+		count[c->legs[i].kind] += steps_after(c, i, after);
+	if (count[kind] == 0 && count[kind = LEG_CALL] == 0)
+		return (0);
+	n = g_rand_int(dice) % count[kind];
+	for (i = 0; c->legs[i].kind != kind || n >= steps_after(c, i, after);
+	     i++)
+		n -= c->legs[i].kind == kind ? steps_after(c, i, after) : 0;
+	return (c->legs[i].last - n);
+}

@@ -1,0 +1,122 @@
+/*
+ * Taking from a race whatever its fault does not need.  Each cut renumbers the
+ * steps, so the nudges are kept by their source lines.
+ */
+#include "harness/search/explore.h"
+#include "harness/search/needs.h"
+#include "harness/search/program.h"
+#include "harness/search/search.h"
+
+/* For looking along the nudges' lines, and for one nudge anywhere. */
+#define GUIDED_DEPTH 4
+#define GUIDED_RUNS 100
+#define BLIND_RUNS 5000
+
+struct draft {
+	struct race race;
+	struct anchor anchors[MAX_NUDGES];
+	unsigned nanchors;
+};
+
+static const struct fault *fault;
+static struct draft best;
+
+static bool
+adopt(const struct race *race)
+{
+	best.race = *race;
+	best.nanchors = schedule_anchors(race, best.anchors);
+	return (true);
+}
+
+static bool
+try(struct draft *d)
+{
+	arena_play(&d->race, &(struct cue){ d->anchors, d->nanchors });
+	return ((arena_shows(fault) ||
+		    (d->nanchors > 0 && d->nanchors <= GUIDED_DEPTH &&
+			explore_for(&d->race, fault, d->nanchors, d->anchors,
+			    GUIDED_RUNS))) &&
+	    adopt(&d->race));
+}
+
+static bool
+without_nudge(unsigned i)
+{
+	struct draft d = best;
+
+	memmove(&d.anchors[i], &d.anchors[i + 1],
+	    (--d.nanchors - i) * sizeof(d.anchors[0]));
+	return (try(&d));
+}
+
+/* A scenario needs one step at least. */
+static bool
+without_move(int i)
+{
+	struct draft d = best;
+
+	program_remove(&d.race, i);
+	return (d.race.nmoves > 0 && try(&d));
+}
+
+static bool
+without_failure(int i)
+{
+	const struct plan *plan = arena_plan();
+	const struct step *s, *was = PALETTE(plan, best.race.moves[i].step);
+	struct draft d = best;
+
+	for (unsigned j = 0;
+	     was->fail != FAIL_NOTHING && j < plan->palette->len; j++) {
+		s = PALETTE(plan, j);
+		d.race.moves[i].step = (uint8_t)j;
+		if (needs_of_step(s) == NEED(DO_START) &&
+		    s->value == was->value)
+			return (try(&d));
+	}
+	return (false);
+}
+
+/*
+ * A fault of the base driver may have borrowed no more than an NMI from the
+ * sampler.  Shown without it, it can be told from the patch's own.
+ */
+static bool
+without_sampler(void)
+{
+	struct draft d = best;
+
+	for (int i = d.race.nmoves; i-- > 0;)
+		if (PALETTE(arena_plan(), d.race.moves[i].step)->verb <=
+		    DO_STOP)
+			program_remove(&d.race, i);
+	if (d.race.nmoves == best.race.nmoves || d.race.nmoves == 0)
+		return (false);
+	return (try(&d) ||
+	    (explore_for(&d.race, fault, 1, NULL, BLIND_RUNS) &&
+		adopt(&d.race)));
+}
+
+static bool
+cut_once(void)
+{
+	bool has_cut = false;
+
+	for (unsigned i = best.nanchors; i-- > 0;)
+		has_cut |= i < best.nanchors && without_nudge(i);
+	for (int i = best.race.nmoves; i-- > 0;)
+		has_cut |= without_move(i) || without_failure(i);
+	return (has_cut);
+}
+
+void
+shrink(struct lead *lead)
+{
+	fault = &lead->fault;
+	adopt(&lead->race);
+	while (cut_once() || without_sampler())
+		continue;
+	lead->race = best.race;
+	lead->needs = needs_of_race(arena_plan(), &lead->race);
+}

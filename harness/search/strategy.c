@@ -1,0 +1,158 @@
+/*
+ * PCT (Burckhardt and others, ASPLOS 2010) puts a few nudges at steps drawn
+ * evenly; a yield is its change of priority.  A random walk may nudge at any
+ * step.  The steered search mixes both with changes to races that took a new
+ * course.
+ */
+#include "harness/search/strategy.h"
+
+#include <math.h>
+
+#include "harness/search/course.h"
+#include "harness/search/program.h"
+#include "sim/registers.h"
+
+#define MAX_DEPTH 4
+#define CORPUS_SIZE 128
+#define USUAL_LENGTH 1500
+
+struct entry {
+	struct race race;
+	struct course course;
+	unsigned barred;
+};
+
+static struct entry last, corpus[CORPUS_SIZE];
+static unsigned nentries, schedules_left;
+static const struct tactics *tactics;
+
+static unsigned
+below(unsigned n)
+{
+	return (g_rand_int(tactics->dice) % n);
+}
+
+/* A foreign NMI is a kind of disturbance like the others; see program.c. */
+static void
+draw_program(void)
+{
+	if (tactics->has_program)
+		last.race = *arena_plan()->race;
+	else
+		program_draw(&last.race);
+	last.barred = below(4) == 0 ? 0 : BIT(ACT_NMI);
+}
+
+static void
+add_nudge(uint32_t step)
+{
+	if (step != 0 && last.race.nnudges < MAX_NUDGES)
+		last.race.nudges[last.race.nnudges++] = (struct nudge){ step,
+			ACT_ANY };
+}
+
+/* Draws the least of those that are left, so that they come in order. */
+static void
+schedule_pct(uint32_t length)
+{
+	double at = 0;
+
+	last.race.nnudges = 0;
+	for (unsigned left = 1 + below(MAX_DEPTH - 1); left > 0; left--) {
+		at += 1 +
+		    MAX(length - at, 0) *
+			(1 - pow(g_rand_double(tactics->dice), 1.0 / left));
+		add_nudge((uint32_t)at);
+	}
+}
+
+static void
+schedule_walk(uint32_t length)
+{
+	unsigned mean_gap = MAX(length >> (1 + below(5)), 2);
+	uint32_t at = 0;
+
+	for (last.race.nnudges = 0; last.race.nnudges < MAX_NUDGES;)
+		add_nudge(at += 1 + below(2 * mean_gap));
+}
+
+/* The window that a nudge opens is most often near it, at any scale. */
+static void
+extend(void)
+{
+	struct race *r = &last.race;
+	uint32_t after = r->nnudges > 0 ? r->nudges[r->nnudges - 1].step : 0;
+
+	if (r->nnudges > 0 && below(2) == 0)
+		add_nudge(after + 1 + below(2U << below(8)));
+	else
+		add_nudge(course_pick(&last.course, after, tactics->dice));
+}
+
+static void
+vary(void)
+{
+	struct race *r = &last.race;
+	unsigned how = below(16);
+
+	if (how < 3 && !tactics->has_program) {
+		program_change(r);
+		r->nnudges = (uint8_t)below(r->nnudges + 1);
+	} else if (r->nnudges >= MAX_DEPTH || how < 8) {
+		r->nnudges = (uint8_t)below(CLAMP(r->nnudges, 1, MAX_DEPTH));
+	}
+	extend();
+}
+
+/* A program is good for a few schedules, whose length the last run tells. */
+static void
+choose_plainly(enum strategy strategy)
+{
+	uint32_t length = course_length(&last.course);
+
+	if (schedules_left-- == 0) {
+		draw_program();
+		schedules_left = 3;
+	}
+	if (strategy == STRATEGY_PCT)
+		schedule_pct(length != 0 ? length : USUAL_LENGTH);
+	else
+		schedule_walk(length != 0 ? length : USUAL_LENGTH);
+}
+
+/* The newer an entry, the less has been made of it. */
+static void
+choose_steered(void)
+{
+	unsigned how = below(16), kept = MIN(nentries, CORPUS_SIZE);
+
+	if (how < 3 || kept == 0) {
+		schedules_left = 0;
+		choose_plainly(
+		    how == 0 && below(4) == 0 ? STRATEGY_WALK : STRATEGY_PCT);
+		return;
+	}
+	if (how < 10)
+		last = corpus[(nentries - 1 - below(1 + below(kept))) %
+		    CORPUS_SIZE];
+	vary();
+}
+
+const struct race *
+strategy_play(const struct tactics *t, bool *is_brief)
+{
+	tactics = t;
+	if (t->strategy == STRATEGY_STEERED)
+		choose_steered();
+	else
+		choose_plainly(t->strategy);
+	*is_brief = below(16) != 0;
+	arena_play(&last.race,
+	    &(struct cue){ .dice = t->dice,
+		.barred = last.barred,
+		.is_brief = *is_brief });
+	last.course = course;
+	if (course.is_new)
+		corpus[nentries++ % CORPUS_SIZE] = last;
+	return (&last.race);
+}
