@@ -56,8 +56,8 @@ fabric_counters(const struct sim_cpu *cpu)
 	return (cpu->profile->cpuid.leaf_80000022_ebx >> 10 & 0x3F);
 }
 
-static enum sim_event
-event_of(uint64_t evsel)
+enum sim_event
+amd_event(uint64_t evsel)
 {
 	switch ((evsel & 0xFF) | (evsel >> 24 & 0xF00)) {
 	case EVENT_CYCLES:
@@ -87,7 +87,7 @@ write_select(struct sim_cpu *cpu, int index, uint64_t value)
 	/* H29: this CPU never runs a guest. */
 	if ((value & (EVSEL_GUEST_ONLY | EVSEL_HOST_ONLY)) == EVSEL_GUEST_ONLY)
 		value &= ~(EVSEL_OS | EVSEL_USR);
-	counter_select(cpu, index, counter_decode(value, event_of(value)));
+	counter_select(cpu, index, counter_decode(value, amd_event(value)));
 	return (SIM_OK);
 }
 

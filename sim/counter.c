@@ -5,7 +5,6 @@
  */
 #include "sim/internal.h"
 
-#define PER_MILLE 1000U
 #define REF_COUNTER (SIM_FIXED0 + 2)
 #define FORCE_ABORT_COUNTER 3
 
@@ -139,13 +138,26 @@ set_rate(const struct sim_cpu *cpu, struct sim_counter *c)
 	c->num = c->den = PER_MILLE;
 	c->phase = 0;
 	if (clock_of(cpu, c) == &cpu->core) {
-		c->num = cpu->machine->per_mille[s->event];
+		c->num = cpu->per_mille[s->event];
 	} else if (s->event == SIM_EV_BUS_CYCLES && p->bus_khz != 0) {
 		c->num = p->bus_khz;
 		c->den = p->tsc_khz;
 	}
 	if (s->mask != 0 || s->edge)
 		apply_mask(c);
+}
+
+/* The rates of events have changed. */
+void
+counters_rerate(struct sim_cpu *cpu)
+{
+	uint64_t value;
+
+	FOREACH_COUNTER(i, cpu->selected) {
+		value = unwrapped(cpu, (int)i);
+		set_rate(cpu, &cpu->counters[i]);
+		rebase(cpu, (int)i, value);
+	}
 }
 
 /* The fields that both vendors' select registers share (H12, H29). */

@@ -10,20 +10,9 @@
 void
 sim_machine_init(struct sim_machine *m, const struct sim_profile *p)
 {
-	/* No event but cycles comes once a cycle, so none can pass for them. */
-	*m = (struct sim_machine){
-		.profile = p,
-		.per_mille = {
-			[SIM_EV_CYCLES] = 1000,
-			[SIM_EV_SLOTS] = 5000,
-			[SIM_EV_INSTRUCTIONS] = 1250,
-			[SIM_EV_BRANCHES] = 200,
-			[SIM_EV_BRANCH_MISSES] = 4,
-			[SIM_EV_LLC_REFERENCES] = 20,
-			[SIM_EV_LLC_MISSES] = 2,
-			[SIM_EV_OTHER] = 10,
-		},
-	};
+	*m = (struct sim_machine){ .profile = p };
+	for (int event = 0; event < SIM_NEVENTS; event++)
+		m->per_mille[event] = sim_usual_mix[event];
 }
 
 /* The state after reset: running at the TSC rate, in ring 0. */
@@ -34,6 +23,7 @@ sim_cpu_init(struct sim_cpu *cpu, struct sim_machine *m, int id)
 		.machine = m,
 		.profile = m->profile,
 		.id = id,
+		.per_mille = m->per_mille,
 		.point = { 0, m->profile->tsc_khz, PPM, PPM },
 		.core.khz = m->profile->tsc_khz,
 		.other_status = m->profile->stray_status,

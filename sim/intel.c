@@ -11,8 +11,8 @@
 #define EVENT_CYCLES 0x3C
 
 /* H2, H20 */
-static enum sim_event
-event_of(uint64_t evsel)
+enum sim_event
+intel_event(uint64_t evsel)
 {
 	switch (evsel & 0xFFFF) {
 	case EVENT_CYCLES:
@@ -44,7 +44,7 @@ write_select(struct sim_cpu *cpu, int index, uint64_t value)
 	    (cpu->version < 3 && (value & EVSEL_ANY) != 0))
 		return (SIM_GP);
 	cpu->counters[index].evsel = value;
-	counter_select(cpu, index, counter_decode(value, event_of(value)));
+	counter_select(cpu, index, counter_decode(value, intel_event(value)));
 	return (SIM_OK);
 }
 

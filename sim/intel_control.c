@@ -51,10 +51,6 @@ intel_freeze(struct sim_cpu *cpu)
 static enum sim_result
 write_fixed_ctrl(struct sim_cpu *cpu, uint64_t value)
 {
-	static const enum sim_event events[SIM_MAX_FIXED] = {
-		SIM_EV_INSTRUCTIONS, SIM_EV_CYCLES, SIM_EV_REF_CYCLES,
-		SIM_EV_SLOTS
-	};
 	uint64_t allowed = 0, changed, field;
 
 	field = cpu->version >= 3 ? 0xF : 0xF & ~FIXED_ANY;
@@ -70,7 +66,7 @@ write_fixed_ctrl(struct sim_cpu *cpu, uint64_t value)
 		field = value >> 4 * n;
 		counter_select(cpu, SIM_FIXED0 + (int)n,
 		    (struct sim_select){
-			.event = events[n],
+			.event = sim_fixed_events[n],
 			.enabled = (field & (FIXED_OS | FIXED_USR)) != 0,
 			.os = (field & FIXED_OS) != 0,
 			.usr = (field & FIXED_USR) != 0,

@@ -35,6 +35,7 @@ void counter_select(struct sim_cpu *cpu, int index, struct sim_select select);
 void counter_write(struct sim_cpu *cpu, int index, uint64_t value);
 void counters_echo(struct sim_cpu *cpu);
 void counters_regate(struct sim_cpu *cpu);
+void counters_rerate(struct sim_cpu *cpu);
 uint64_t counters_next_ps(const struct sim_cpu *cpu);
 void counters_expire(struct sim_cpu *cpu);
 
@@ -59,11 +60,13 @@ enum sim_result intel_control_wrmsr(
     struct sim_cpu *cpu, uint32_t msr, uint64_t value);
 
 /* intel.c, amd.c; each raises #GP for its registers on the other vendor. */
+enum sim_event intel_event(uint64_t evsel);
 void intel_reset(struct sim_cpu *cpu);
 enum sim_result intel_rdmsr(struct sim_cpu *cpu, uint32_t msr, uint64_t *value);
 enum sim_result intel_wrmsr(struct sim_cpu *cpu, uint32_t msr, uint64_t value);
 enum sim_result intel_rdpmc(
     struct sim_cpu *cpu, uint32_t index, uint64_t *value);
+enum sim_event amd_event(uint64_t evsel);
 void amd_reset(struct sim_cpu *cpu);
 enum sim_result amd_rdmsr(struct sim_cpu *cpu, uint32_t msr, uint64_t *value);
 enum sim_result amd_wrmsr(struct sim_cpu *cpu, uint32_t msr, uint64_t value);

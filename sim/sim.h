@@ -18,6 +18,7 @@
 #define SIM_MAX_COUNTERS (SIM_MAX_GP + SIM_MAX_FIXED)
 #define SIM_MAX_L3 6
 #define SIM_MAX_FABRIC 16
+#define PER_MILLE 1000U
 
 enum sim_result {
 	SIM_OK,
@@ -152,6 +153,10 @@ struct sim_cpu {
 	uint32_t khz_changes;
 	uint32_t perf_upsets;
 
+	const uint32_t *per_mille;   /* the machine's, or the running code's */
+	uint64_t mix_ticks;	     /* of the core, when that last changed */
+	uint64_t mixed[SIM_NEVENTS]; /* events until then */
+
 	/* Masks of counter indices. */
 	uint32_t present;
 	uint32_t selected; /* its own enable is set */
@@ -206,6 +211,13 @@ void sim_cpuid(const struct sim_cpu *cpu, uint32_t leaf, uint32_t regs[4]);
 /* counter.c */
 uint64_t sim_counter_read(const struct sim_cpu *cpu, int index);
 uint32_t sim_counters_enabled(const struct sim_cpu *cpu);
+
+/* mix.c */
+extern const uint32_t sim_usual_mix[SIM_NEVENTS];
+extern const enum sim_event sim_fixed_events[SIM_MAX_FIXED];
+enum sim_event sim_event_of(enum sim_vendor vendor, uint64_t evsel);
+void sim_set_mix(struct sim_cpu *cpu, const uint32_t per_mille[SIM_NEVENTS]);
+uint64_t sim_events(const struct sim_cpu *cpu, enum sim_event event);
 
 /* aperf.c */
 enum sim_result sim_rdpru(

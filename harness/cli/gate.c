@@ -130,21 +130,16 @@ run_subject(struct gate *g, GError **err)
 	struct batch b = { g, g->report->subject, chosen, g->samples_fd };
 
 	for (unsigned i = 0; i < g->plans->len; i++) {
-		if (b.subject->sample_start == 0 &&
-		    ((struct plan *)g->plans->pdata[i])->uses_sampler)
-			RESULT(g->report, i)->skipped =
-			    "the subject has no in-kernel sampler";
-		else
+		RESULT(g->report, i)->skipped = plan_lacks(
+		    g->plans->pdata[i], b.subject);
+		if (RESULT(g->report, i)->skipped == NULL)
 			g_array_append_val(chosen, i);
 	}
 	if (has_race(g, chosen))
 		lines_index(b.subject);
 	if (chosen->len == 0)
-		return (bad_input(err,
-		    "nothing to run: %s does not define both "
-		    "pmc_sample_start() "
-		    "and pmc_sample_stop(), which the scenarios call",
-		    b.subject->path));
+		return (bad_input(
+		    err, "nothing to run: %s", RESULT(g->report, 0)->skipped));
 	return (work_run(
 	    &(struct work){ chosen->len, g->options->jobs, &b, play, played },
 	    err));

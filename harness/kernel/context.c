@@ -82,6 +82,8 @@ EXPORT(spinlock_enter, spinlock_enter);
 void
 spinlock_exit(void)
 {
+	if (kern.abi->has_inline_locks)
+		locks_notice_release();
 	if (kern.td->spinlocks == 0) {
 		lock_misuse(
 		    "spinlock-exit", "spinlock_exit() with interrupts enabled");

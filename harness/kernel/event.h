@@ -21,6 +21,13 @@ enum op {
 	OP_CALLCHAIN,
 	OP_HARDCLOCK,
 	OP_NMI,
+	OP_SWITCH,
+	OP_FORK,
+	OP_EXEC,
+	OP_MAP,
+	OP_THREAD,
+	OP_SOFT,
+	OP_LOG,
 };
 
 /* A result that a call must give, if it is not one number. */
@@ -57,7 +64,8 @@ struct context {
 struct interrupted {
 	uint32_t pid;
 	uint32_t tid;
-	uint16_t frames; /* in each of its call chains */
+	uint16_t frames; /* in its user call chain */
+	uint16_t kernel_frames;
 	bool in_user_mode;
 	bool is_user_thread;
 	uintptr_t pc;
@@ -123,6 +131,11 @@ struct audit {
 	X(HARDCLOCK)   /* only one that sweeps */                              \
 	X(SAMPLE)      /* a: MHz, b: flags; detail: struct sample */           \
 	X(LOGGED)      /* a: the PMC's id */                                   \
+	X(RECORD)      /* a: its type; detail: see process.h */                \
+	X(SWITCH)      /* a: phase, b: tid; detail: struct process */          \
+	X(PROCESS)     /* a: the change, b: a child's bit; likewise */         \
+	X(SOFT)	       /* a software event */                                  \
+	X(PMC)	       /* see user_pmc.h */                                    \
 	X(SLEEPY)      /* a: how it waits, b: its name; detail: context */     \
 	X(LOCK_MISUSE) /* a: the kind's name; detail: text */                  \
 	X(BAD_ACCESS)  /* a: address, b: size << 1 | write; detail: block */   \

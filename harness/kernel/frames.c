@@ -1,9 +1,10 @@
 /*
  * Stacks for hwpmc to walk.  No thread really runs this text: each has a fixed
  * chain of frames in the kernel and another in user space, and only the
- * interrupted address changes from one NMI to the next.
+ * interrupted address changes from one NMI to the next.  Before FreeBSD 15 the
+ * walker stops at once, since our kernel text is not where a kernel's would be.
  */
-#include "harness/kernel/kernel.h"
+#include "harness/kernel/process.h"
 
 #define FUNCTIONS 2048
 #define LEAVES 251
@@ -47,6 +48,15 @@ uintptr_t
 frame_pc(bool user, uint32_t tid, uint32_t depth)
 {
 	return (text_at(user, tid % (FUNCTIONS / 2) + depth));
+}
+
+/* Whether some interrupt could have found a thread here. */
+bool
+frame_is_leaf(uintptr_t pc)
+{
+	uintptr_t offset = pc - text_at(zone_has(ZONE_USER, pc), FUNCTIONS);
+
+	return (offset % FRAME_SPACING == 0 && offset / FRAME_SPACING < LEAVES);
 }
 
 /* Returns a trap frame that leads to the chain. */
@@ -105,6 +115,7 @@ frames_interrupt(struct kthread *td, struct interrupted *found)
 		.pid = td->proc->pid,
 		.tid = td->tid,
 		.frames = (uint16_t)td->frames,
+		.kernel_frames = kern.abi->has_kva_layout ? td->frames : 1,
 		.in_user_mode = user,
 		.is_user_thread = !td->proc->is_kernel,
 		.pc = text_at(user, FUNCTIONS + td->cpu->nmis++ % LEAVES),

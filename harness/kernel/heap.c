@@ -16,10 +16,11 @@
 static RUN_STATE size_t nblocks, live;
 
 /* Only their addresses matter. */
-static const char types[3];
+static const char types[4];
 EXPORT(M_DEVBUF, types[0]);
 EXPORT(M_TEMP, types[1]);
 EXPORT(M_PMC, types[2]);
+EXPORT(M_LINKER, types[3]);
 
 static size_t
 granules(size_t size)
@@ -168,18 +169,3 @@ hashinit(int count, void *type, unsigned long *mask)
 }
 EXPORT(hashinit, hashinit);
 EXPORT(hashdestroy, kernel_free);
-
-/* Pools are only made and destroyed until process-mode PMCs use them. */
-static void *
-mtx_pool_create(void)
-{
-	return (heap_alloc(1, M_ZERO));
-}
-EXPORT(mtx_pool_create, mtx_pool_create);
-
-static void
-mtx_pool_destroy(void **pool)
-{
-	heap_free(g_steal_pointer(pool));
-}
-EXPORT(mtx_pool_destroy, mtx_pool_destroy);

@@ -1,19 +1,24 @@
 /* What the kernel proper keeps for hwpmc, and services that do nothing here. */
-#include "harness/kernel/kernel.h"
+#include "harness/kernel/process.h"
 
-#define MAX_LOCK_SIZE 64
+#define LOG_BUFFERS 2
+#define LOG_BUFFER_KB 8 /* holds the deepest call chain */
 
 RUN_STATE struct hwpmc_globals hwpmc;
 EXPORT(pmc_hook, hwpmc.hook);
 EXPORT(pmc_intr, hwpmc.intr);
 EXPORT(pmc_ss_count, hwpmc.ss_count);
+EXPORT(pmc_sx, hwpmc.sx);
 
 EXPORT_DATA(int, pmc_kernel_version);
 EXPORT_DATA(void *, pmc_dom_hdrs); /* an array, of our one domain */
 EXPORT_DATA(void *, taskqueue_fast);
 
-static RUN_STATE uint64_t pmc_sx[MAX_LOCK_SIZE / sizeof(uint64_t)];
-EXPORT(pmc_sx, pmc_sx);
+/* Only FreeBSD 12 has these.  A counter(9) is an offset from __pcpu. */
+static uintptr_t apic_ops[48];
+EXPORT(apic_ops, apic_ops);
+static const uintptr_t pcpu_base;
+EXPORT(__pcpu, pcpu_base);
 
 /*
  * What follows the mutex in a struct pmc_domain_buffer_header.  A module only
@@ -39,18 +44,58 @@ domain_header(void)
 	return (header);
 }
 
+static void
+apic_ops_init(uint32_t first)
+{
+	if (first == 0)
+		return;
+	if (first > nitems(apic_ops) - 3)
+		run_cannot("a struct apic_ops of over %u members", first);
+	apic_ops[first] = kernel_resolve("lapic_enable_pcint");
+	apic_ops[first + 1] = kernel_resolve("lapic_disable_pcint");
+	apic_ops[first + 2] = kernel_resolve("lapic_reenable_pcint");
+}
+
 void
 hwpmc_init(void)
 {
-	if (kern.abi->mtx.size > sizeof(pmc_sx))
-		run_cannot("locks larger than %d bytes", MAX_LOCK_SIZE);
-	lock_init(lock_word(pmc_sx), "pmc_sx", LOCK_SX, 0);
-	pmc_kernel_version = kern.config.hwpmc_hooks ? PMC_VERSION : 0;
+	if (kern.abi->mtx.size > sizeof(hwpmc.sx))
+		run_cannot("locks larger than %zu bytes", sizeof(hwpmc.sx));
+	lock_init(lock_word(hwpmc.sx), "pmc_sx", LOCK_SX, 0);
+	hwpmc.trap_calls_intr = !kern.abi->registers_nmi;
+	pmc_kernel_version = kern.config.hwpmc_hooks ? (int)kern.abi->version :
+						       0;
 	pmc_dom_hdrs = domain_header();
+	apic_ops_init(kern.abi->enable_pmc);
+	processes_init();
+	soft_init();
 	module_tune("nsamples", kern.config.nsamples);
 	module_tune("callchaindepth", kern.config.callchaindepth);
 	module_tune("mincount", kern.config.mincount);
-	module_tune("nbuffers_pcpu", 2);
+	module_tune("nbuffers_pcpu", LOG_BUFFERS);
+	module_tune("logbuffersize", LOG_BUFFER_KB);
+}
+
+/* PMC_PROC_IS_USING_PMCS() */
+bool
+hwpmc_follows(const struct kproc *p)
+{
+	return ((abi_get(p->image, kern.abi->p_flag) & P_HWPMC) != 0);
+}
+
+/* PMC_CALL_HOOK_UNLOCKED() */
+void
+hwpmc_notify(enum op op, const struct kthread *td, int what, void *arg)
+{
+	static struct call calls[] = { [OP_SWITCH] = { OP_SWITCH },
+		[OP_EXEC] = { OP_EXEC },
+		[OP_MAP] = { OP_MAP },
+		[OP_THREAD] = { OP_THREAD },
+		[OP_SOFT] = { OP_SOFT } };
+
+	if (hwpmc.hook != 0)
+		kernel_upcall(&calls[op], hwpmc.hook, (uintptr_t)td->image,
+		    what, (uintptr_t)arg);
 }
 
 static int
@@ -75,14 +120,7 @@ pmc_cpu_is_active(int cpu)
 }
 EXPORT(pmc_cpu_is_active, pmc_cpu_is_active);
 
-static void
-log_sample(uint32_t id)
-{
-	emit(EV_LOGGED, id, 0, NULL);
-}
-EXPORT(standin_log_sample, log_sample);
-
-static int
+static uintptr_t
 nothing(void)
 {
 	return (0);
@@ -90,13 +128,22 @@ nothing(void)
 
 /* No task is ever queued, no AST posted and no profile buffer set. */
 EXPORT(taskqueue_drain, nothing);
+EXPORT(taskqgroup_config_gtask_init, nothing);
+EXPORT(taskqgroup_config_gtask_deinit, nothing);
 EXPORT(ast_register, nothing);
 EXPORT(ast_deregister, nothing);
 EXPORT(addupc_intr, nothing);
 
 /* Every caller is privileged, and no process minds a signal. */
 EXPORT(priv_check, nothing);
+EXPORT(p_candebug, nothing);
+EXPORT(jailed, nothing);
 EXPORT(kern_psignal, nothing);
+EXPORT(kern_sigprocmask, nothing);
+
+/* Credentials last for ever, and no process has an address space. */
+EXPORT(crfree, nothing);
+EXPORT(vmspace_acquire_ref, nothing);
 
 /* There is no console. */
 EXPORT(printf, nothing);
@@ -104,3 +151,5 @@ EXPORT(log, nothing);
 
 EXPORT(smp_no_rendezvous_barrier, nothing);
 EXPORT(__tsan_init, nothing);
+EXPORT(__tsan_func_entry, nothing);
+EXPORT(__tsan_func_exit, nothing);

@@ -82,6 +82,9 @@ nmi(struct kcpu *c, unsigned causes)
 	for (int i = 0; i < nhandlers && !claimed; i++)
 		claimed = (int)kernel_upcall(
 			      &call, nmi_handlers[i], (uintptr_t)tf, 0, 0) != 0;
+	if (hwpmc.trap_calls_intr && hwpmc.intr != 0)
+		claimed = (int)kernel_upcall(
+			      &call, hwpmc.intr, (uintptr_t)tf, 0, 0) != 0;
 	td->interrupts--;
 	emit(EV_IRET, claimed, causes, &c->sim);
 	sim_iret(&c->sim);

@@ -12,6 +12,7 @@
 #include "harness/kernel/zone.h"
 
 #define MAX_HELD_LOCKS 16
+#define LOCK_WORDS 8 /* room for a struct mtx or sx */
 #define MAX_FRAMES 500
 #define FRAME_SPACING 16 /* between the addresses in a call chain */
 
@@ -36,6 +37,9 @@ struct workload {
 	uint32_t frames;
 	uint64_t user_ps; /* between system calls */
 	uint64_t syscall_ps;
+	uint64_t slice_ps; /* a program's turn at a CPU */
+	bool has_rates;
+	uint32_t per_mille[SIM_NEVENTS];
 };
 
 struct kproc {
@@ -190,11 +194,16 @@ struct kproc *proc_create(bool is_kernel);
 struct kthread *thread_create(struct kproc *p, struct kcpu *c, uint32_t frames,
     void (*main)(void *), void *arg);
 void thread_start(struct kthread *td);
+__attribute__((noreturn)) void thread_exit(void);
 void thread_migrate(struct kcpu *to);
 void thread_bind(int cpu);
 bool thread_sleep(const void *channel, uint64_t wake_ps);
 void thread_wakeup(const void *channel);
 void thread_expire_timers(struct kcpu *c);
+
+/* timeshare.c */
+void task_switch_out(void);
+void task_switch_in(void);
 
 /* frames.c */
 void frames_init(void);
@@ -225,6 +234,9 @@ void lock_init(
     uintptr_t *word, const char *name, enum lock_kind kind, int options);
 void lock_acquire(uintptr_t *word, enum lock_kind kind);
 void lock_release(uintptr_t *word, enum lock_kind kind);
+
+/* inline_lock.c */
+void locks_notice_release(void);
 
 /* heap.c */
 void *heap_alloc(size_t size, int flags);
@@ -258,6 +270,8 @@ struct hwpmc_globals {
 	uintptr_t hook;
 	uintptr_t intr;
 	int ss_count;
+	bool trap_calls_intr; /* as it did before FreeBSD 15 */
+	uint64_t sx[LOCK_WORDS];
 };
 extern struct hwpmc_globals hwpmc;
 void hwpmc_init(void);

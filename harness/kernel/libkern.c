@@ -170,6 +170,17 @@ kernel_strlcpy(char *to, const char *from, size_t size)
 }
 EXPORT(strlcpy, kernel_strlcpy);
 
+static int
+copystr(const char *from, char *to, size_t size, size_t *copied)
+{
+	size_t needed = kernel_strlcpy(to, from, size) + 1;
+
+	if (copied != NULL)
+		*copied = MIN(needed, size);
+	return (needed > size ? BSD_ENAMETOOLONG : 0);
+}
+EXPORT(copystr, copystr);
+
 static bool
 is_user_memory(const void *p, size_t size)
 {

@@ -6,6 +6,7 @@
 #define CR4_PCE 0x100
 
 #define MSR_OP_WRITE 3
+#define MSR_OP_RENDEZVOUS 0x30000000 /* FreeBSD 12's, to all CPUs */
 #define MSR_OP_RENDEZVOUS_ALL 0x40000000
 
 static uint64_t
@@ -212,7 +213,9 @@ x86_msr_op(uint32_t msr, uint32_t op, uint64_t value)
 {
 	int ring;
 
-	if (op != (MSR_OP_RENDEZVOUS_ALL | MSR_OP_WRITE))
+	if (op != (MSR_OP_RENDEZVOUS_ALL | MSR_OP_WRITE) &&
+	    (op != (MSR_OP_RENDEZVOUS | MSR_OP_WRITE) ||
+		kern.abi->version >= PMC_VERSION))
 		run_cannot(
 		    "the subject uses x86_msr_op(%#x), which pmcsim does "
 		    "not model",

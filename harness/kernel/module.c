@@ -1,9 +1,9 @@
 /*
  * A module's life: its start-up records, its one system call, its tunables and
- * its event handlers.  Of the kernel's events, only a process's exit and
+ * its event handlers.  Of the kernel's events, only fork, exit and
  * shutdown ever happen.
  */
-#include "harness/kernel/kernel.h"
+#include "harness/kernel/process.h"
 
 #define MAX_HANDLERS 16
 
@@ -111,12 +111,12 @@ run_records(const char *set, bool reverse)
 }
 
 static void
-invoke(const char *event, uintptr_t argument)
+invoke(const char *event, uintptr_t first, uintptr_t second)
 {
 	for (const struct handler *h = handlers; h < handlers + MAX_HANDLERS;
 	     h++)
 		if (h->event != NULL && g_str_has_prefix(h->event, event))
-			engine_call(h->function, h->arg, argument, 0, 0);
+			engine_call(h->function, h->arg, first, second, 0);
 }
 
 static int
@@ -139,8 +139,8 @@ unload(void)
 static int
 shut_down(void)
 {
-	invoke("shutdown_pre_sync", 0);
-	invoke("shutdown_post_sync", 0);
+	invoke("shutdown_pre_sync", 0, 0);
+	invoke("shutdown_post_sync", 0, 0);
 	module_event(MOD_SHUTDOWN);
 	return (0);
 }
@@ -148,7 +148,14 @@ shut_down(void)
 static int
 exit_process(uintptr_t image)
 {
-	invoke("process_exit", image);
+	invoke("process_exit", image, 0);
+	return (0);
+}
+
+static int
+fork_process(uintptr_t parent, uintptr_t child)
+{
+	invoke("process_fork", parent, child);
 	return (0);
 }
 
@@ -202,6 +209,15 @@ module_process_exit(const struct kproc *p, bool owns_pmcs)
 		.ends_pmcs = owns_pmcs };
 
 	kernel_call(call_new(call), (uintptr_t)p->image, 0, 0, 0);
+}
+
+void
+module_process_fork(const struct kproc *parent, const struct kproc *child)
+{
+	struct call call = { OP_FORK, .function = (uintptr_t)fork_process };
+
+	kernel_call(call_new(call), (uintptr_t)parent->image,
+	    (uintptr_t)child->image, 0, 0);
 }
 
 int

@@ -144,12 +144,14 @@ sched_switch(void)
 	struct kcpu *c = kern.cpu;
 	struct kthread *td = kern.actors;
 
+	task_switch_out();
 	while (td != NULL && (td->cpu != c || td->state != THREAD_RUNNABLE))
 		td = td->next;
 	c->current = td != NULL ? td : c->workload;
 	sim_set_ring(&c->sim, 0);
 	abi_set(c->pcpu, kern.abi->pc_curthread, (uintptr_t)c->current->image);
 	resume(kern.td, c);
+	task_switch_in();
 }
 
 /* Tell the model what the CPU will be doing while time passes. */

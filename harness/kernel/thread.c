@@ -6,6 +6,7 @@
 #define FIRST_TID 100000
 #define USUAL_PRIORITY 120
 #define MAX_PROC_SIZE 4096
+#define THREAD_ALIGN 32
 #define SBT_SHIFT 32
 #define PDROP 0x200
 
@@ -35,17 +36,33 @@ proc_create(bool is_kernel)
 	return (p);
 }
 
-static void
-thread_main(void)
+void
+thread_exit(void)
 {
 	struct kthread *td = kern.td;
 
-	cpu_poll();
-	td->main(td->arg);
 	td->state = THREAD_DONE;
 	td->cpu->runnable--;
 	thread_wakeup(td);
 	sched_switch();
+	g_assert_not_reached();
+}
+
+static void
+thread_main(void)
+{
+	cpu_poll();
+	kern.td->main(kern.td->arg);
+	thread_exit();
+}
+
+/* A lock's word holds its owner's address, with flags in the low bits. */
+static void *
+image_alloc(void)
+{
+	char *p = zone_alloc(ZONE_STATE, kern.abi->thread.size + THREAD_ALIGN);
+
+	return (p + -(uintptr_t)p % THREAD_ALIGN);
 }
 
 /* Its samples show call chains of this many frames. */
@@ -56,7 +73,7 @@ thread_create(struct kproc *p, struct kcpu *c, uint32_t frames,
 	static struct call outside = { OP_NONE };
 	const struct abi *abi = kern.abi;
 	struct kthread *td = zone_alloc(ZONE_STATE, sizeof(*td));
-	void *image = zone_alloc(ZONE_STATE, abi->thread.size);
+	void *image = image_alloc();
 	void *lock = zone_alloc(ZONE_STATE, abi->mtx.size);
 
 	*td = (struct kthread){
@@ -131,7 +148,9 @@ thread_sleep(const void *channel, uint64_t wake_ps)
 	struct kthread *td = kern.td;
 
 	if (td == td->cpu->workload || td->interrupts > 0) {
+		task_switch_out();
 		cpu_spend(MIN(wake_ps - kern.now_ps, kern.tick_ps));
+		task_switch_in();
 		return (kern.now_ps >= wake_ps);
 	}
 	td->state = THREAD_ASLEEP;

@@ -2,7 +2,13 @@
  * What a CPU does when no actor needs it: one thread, in the kernel, in user
  * space, or in and out of system calls.  The trace says how busy it is.
  */
-#include "harness/kernel/kernel.h"
+#include "harness/kernel/process.h"
+
+static inline void
+pass(uint64_t until_ps)
+{
+	cpu_step(is_timesharing ? sim_min(until_ps, timeshare()) : until_ps);
+}
 
 static void
 work(bool in_user_mode, uint64_t ps)
@@ -11,7 +17,7 @@ work(bool in_user_mode, uint64_t ps)
 
 	kern.td->in_user_mode = in_user_mode;
 	while (kern.now_ps < until_ps && !kern.is_parked)
-		cpu_step(until_ps);
+		pass(until_ps);
 }
 
 static void
@@ -27,7 +33,7 @@ system_call(uint64_t ps)
 		    PMC_FN_THR_USERRET, 0);
 }
 
-static void
+void
 workload_main(void *arg)
 {
 	const struct workload *w = arg;
@@ -41,8 +47,15 @@ workload_main(void *arg)
 			work(w->kind == WORK_USER, SIM_NEVER);
 		}
 		while (kern.is_parked)
-			cpu_step(SIM_NEVER);
+			pass(SIM_NEVER);
 	}
+}
+
+void
+workload_set_mix(struct kcpu *c, const struct workload *w)
+{
+	sim_set_mix(
+	    &c->sim, w->has_rates ? w->per_mille : kern.machine.per_mille);
 }
 
 /* Each has a process of its own, so that a sample's ids tell its CPU. */
@@ -52,6 +65,7 @@ workload_start(struct kcpu *c, const struct workload *w)
 	c->workload = thread_create(proc_create(w->kind == WORK_KERNEL), c,
 	    w->frames, workload_main, (void *)w);
 	c->current = c->workload;
+	workload_set_mix(c, w);
 	abi_set(c->pcpu, kern.abi->pc_curthread, (uintptr_t)c->current->image);
 }
 

@@ -1,7 +1,7 @@
 /* Each CPU's last few events, which a finding shows. */
 #include <stdio.h>
 
-#include "harness/kernel/freebsd.h"
+#include "harness/kernel/process.h"
 #include "harness/rules/rules.h"
 
 #define KEPT 16
@@ -64,6 +64,11 @@ event_describe(const struct event *ev, char *text, size_t size)
 	case EV_NMI:
 		return (snprintf(text, size, "%s",
 		    (ev->a & SIM_NMI_PMI) != 0 ? "NMI" : "foreign NMI"));
+	case EV_SWITCH:
+		return (
+		    (ev->a == SWITCH_IN_BEGINS || ev->a == SWITCH_OUT_ENDS) &&
+		    snprintf(text, size, "thread %" PRIu64 " switched %s",
+			ev->b, ev->a == SWITCH_IN_BEGINS ? "in" : "out"));
 	case EV_HARDCLOCK:
 		return (snprintf(text, size, "hardclock"));
 	case EV_SAMPLE:

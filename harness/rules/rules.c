@@ -12,7 +12,9 @@ const struct rule *const all_rules[] = { &rule_freq_value, &rule_period,
 	&rule_reload_range, &rule_sample_lost, &rule_panic, &rule_msr_fault,
 	&rule_sample_field, &rule_sample_spurious, &rule_callback, &rule_errno,
 	&rule_nmi_unclaimed, &rule_memory, &rule_leak, &rule_lock,
-	&rule_context, &rule_hang, &rule_pmu_state, &rule_bystander, NULL };
+	&rule_context, &rule_hang, &rule_pmu_state, &rule_bystander,
+	&rule_count, &rule_sample_count, &rule_log, &rule_switch,
+	&rule_firmware, NULL };
 
 struct facts facts;
 struct outcome outcome;
@@ -43,6 +45,7 @@ rules_begin(const struct facts *f, const struct rule *extra)
 	memset(observers, 0, sizeof(observers));
 	history_begin();
 	enlist(&ledger);
+	enlist(&usage_ledger);
 	for (const struct rule *const *rule = all_rules; *rule != NULL; rule++)
 		enlist(*rule);
 	if (extra != NULL)

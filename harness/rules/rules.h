@@ -110,5 +110,7 @@ extern const struct rule ledger, rule_bystander, rule_callback, rule_context,
     rule_msr_fault, rule_nmi_unclaimed, rule_panic, rule_period, rule_pmu_state,
     rule_reload_range, rule_sample_field, rule_sample_lost,
     rule_sample_spurious;
+extern const struct rule usage_ledger, rule_count, rule_firmware, rule_log,
+    rule_sample_count, rule_switch;
 
 #endif

@@ -46,8 +46,9 @@ static void
 check_frames(
     const struct event *ev, const struct sample *s, const struct interrupted *t)
 {
-	uint32_t depth = facts.chain_depth, own = MIN(t->frames, depth);
-	uint32_t with_user = t->in_user_mode ? t->frames : 2U * t->frames;
+	uint32_t whole = t->in_user_mode ? t->frames : t->kernel_frames;
+	uint32_t depth = facts.chain_depth, own = MIN(whole, depth);
+	uint32_t with_user = whole + (t->in_user_mode ? 0 : t->frames);
 	uint32_t i = 1, known = MIN(s->nframes, MIN(with_user, depth));
 	uintptr_t first = frame_pc(t->in_user_mode, t->tid, 0);
 

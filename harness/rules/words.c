@@ -18,6 +18,13 @@ static const struct {
 	[OP_CALLCHAIN] = { "callchain", "the capture of user frames" },
 	[OP_HARDCLOCK] = { "hardclock", "hardclock" },
 	[OP_NMI] = { "nmi", "the NMI handler" },
+	[OP_SWITCH] = { "switch", "a context switch" },
+	[OP_FORK] = { "fork", "a fork" },
+	[OP_EXEC] = { "exec", "an exec" },
+	[OP_MAP] = { "mmap", "a change of mappings" },
+	[OP_THREAD] = { "thread", "a thread's creation or exit" },
+	[OP_SOFT] = { "soft", "a software event" },
+	[OP_LOG] = { "log", "the log's helper" },
 };
 
 /* FreeBSD's numbers. */

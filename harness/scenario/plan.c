@@ -90,6 +90,7 @@ add_workload(
 		    .max = MAX_FRAMES },
 		{ WORK(w.user_ps, "user", bind_duration) },
 		{ WORK(w.syscall_ps, "syscall", bind_duration) },
+		{ WORK(w, "rates", bind_rates) },
 		{ 0 },
 	};
 	struct workload_entry e = { ALL_CPUS, { .frames = DEFAULT_FRAMES } };
@@ -161,6 +162,8 @@ plan_make(const struct variant *v, const struct profile *p, GError **err)
 		    .max = SIM_MAX_CPUS },
 		{ FIELD(struct plan, machine, "machine", bind_machine) },
 		{ FIELD(struct plan, kernel, "kernel", bind_kernel) },
+		{ FIELD(
+		    struct plan, is_module_only, "module_only", bind_bool) },
 		{ "workload", bind_workloads },
 		{ "clock", bind_clock },
 		{ "trace", bind_trace },
@@ -191,6 +194,7 @@ plan_make(const struct variant *v, const struct profile *p, GError **err)
 	plan->trace = plan->clock;
 	bind_cpus(&b, NULL, NULL, NULL);
 	if (bind_mapping(&b, bind_root(&b), fields, plan) &&
+	    user_check(&b, plan) &&
 	    (plan->steps->len > 0 || plan->race != NULL ||
 		bind_fail(&b, bind_root(&b), "a scenario needs 'steps'")))
 		return (plan);

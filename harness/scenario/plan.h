@@ -5,6 +5,7 @@
 #include "harness/kernel/kernel.h"
 #include "harness/scenario/race.h"
 #include "harness/scenario/scenario.h"
+#include "harness/scenario/user.h"
 #include "harness/trace/trace.h"
 
 enum verb {
@@ -21,6 +22,10 @@ enum verb {
 	DO_PROCESS,
 	DO_MHZ,
 	DO_BUSY,
+	DO_ALLOCATE, /* these four are user.h's */
+	DO_PMC,
+	DO_PROGRAM,
+	DO_SOFT,
 };
 
 enum stop_kind {
@@ -69,6 +74,7 @@ struct step {
 	enum fallible fail;
 	bool has_no_callback;
 	bool all_rows;
+	struct user_step user;
 	yaml_node_t *node; /* where the scenario has it */
 };
 
@@ -87,6 +93,7 @@ struct plan {
 	GArray *anchors;   /* of struct anchor: its schedule */
 	bool loads_itself; /* a step loads the module */
 	bool uses_sampler;
+	bool is_module_only;
 };
 
 #define PALETTE(plan, i) (&g_array_index((plan)->palette, struct step, i))
@@ -107,6 +114,8 @@ bind_fn bind_clock;
 bind_fn bind_speed; /* uint32_t, in kilohertz */
 
 /* steps.c */
+bind_fn bind_count;  /* uint64_t */
+bind_fn bind_expect; /* int */
 bind_fn bind_steps;
 bool step_read(struct binder *b, yaml_node_t *node, struct step *s);
 const char *step_objection(const struct step *s);

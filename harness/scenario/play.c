@@ -189,6 +189,9 @@ play_step(const struct step *s)
 	case DO_BUSY:
 		change_clock(s);
 		break;
+	default:
+		user_step(s);
+		break;
 	}
 }
 
@@ -197,6 +200,7 @@ finish(const struct play *p, size_t blocks_before)
 {
 	play_settle();
 	consumer_stop();
+	user_finish();
 	pmcstat_exit();
 	pmccontrol_restore();
 	module_process_exit(proc_create(false), false);
@@ -265,6 +269,7 @@ play_run(const struct play *p)
 		workload_start(c, &plan->workloads[c->id]);
 	}
 	pmcstat_init();
+	user_init(plan);
 	thread_start(thread_create(
 	    kern.proc0, kern.cpus, DIRECTOR_FRAMES, direct, (void *)p));
 	sched_begin();

@@ -2,90 +2,53 @@
  * Userland's side of the PMU, through hwpmc's system call, as pmcstat(8) and
  * pmccontrol(8) use it.  The calling thread borrows the process for each call.
  */
+#include "harness/scenario/libpmc.h"
 #include "harness/scenario/play.h"
-#include "sim/registers.h"
 
-#define MAX_ROWS 128
-#define ARGUMENT_SIZE 256
-#define LOG_FD 3
 #define REF_CYCLES_ROW 2
 
-static RUN_STATE struct kproc *process; /* pmcstat's, while it runs */
+static RUN_STATE struct process *process; /* pmcstat's, while it runs */
 static RUN_STATE bool has_log;
 static RUN_STATE bool *disabled; /* by CPU */
-static char *argument, *row_table;
+static char *row_table;
 
 void
 pmcstat_init(void)
 {
 	disabled = zone_alloc(ZONE_STATE, kern.ncpus);
-	argument = zone_alloc(ZONE_USER, ARGUMENT_SIZE);
 	row_table = zone_alloc(ZONE_USER,
 	    kern.abi->pm_pmcs.offset +
 		(size_t)MAX_ROWS * kern.abi->pm_pmcs.size);
 }
 
-static int
-as_pmcstat(int code, struct call call)
+static struct process *
+pmcstat(void)
 {
-	void *image = kern.td->image;
-	int error;
-
 	if (process == NULL)
-		process = proc_create(false);
-	abi_set(image, kern.abi->td_proc, (uintptr_t)process->image);
-	error = module_syscall(code, argument, call);
-	abi_set(image, kern.abi->td_proc, (uintptr_t)kern.td->proc->image);
-	return (error);
-}
-
-static void
-choose_event(enum user_event event, bool interrupts)
-{
-	static const uint64_t amd[] = { 0x76, 0x76, 0xC0 };
-	static const uint64_t intel[] = { 0x013C, 0x003C, 0x00C0 };
-	uint64_t bits = EVSEL_OS | EVSEL_USR | (interrupts ? EVSEL_INT : 0);
-	const struct abi *abi = kern.abi;
-
-	if (kern.machine.profile->vendor != SIM_INTEL) {
-		abi_set(argument, abi->allocate_class, PMC_CLASS_K8);
-		abi_set(argument, abi->amd_config, amd[event] | bits);
-		return;
-	}
-	abi_set(argument, abi->allocate_class,
-	    event == USER_CLOCK ? PMC_CLASS_IAF : PMC_CLASS_IAP);
-	abi_set(argument, abi->iap_config, intel[event] | bits);
+		process = libpmc_process();
+	return (process);
 }
 
 /* Allocate one PMC and, unless it is only reserved, start it. */
 static int
 add_pmc(const struct step *s, int cpu, int expect)
 {
-	static const int modes[] = { [PMCSTAT_SAMPLE] = PMC_MODE_SS,
-		[PMCSTAT_COUNT] = PMC_MODE_SC,
-		[PMCSTAT_RESERVE] = PMC_MODE_TC };
-	bool samples = s->choice == PMCSTAT_SAMPLE;
-	const struct abi *abi = kern.abi;
+	static const char *const names[] = { [USER_CLOCK] = "clock",
+		[USER_CYCLES] = "cycles",
+		[USER_INSTRUCTIONS] = "instructions" };
+	const struct pmc_request request = { pmu_event_generic(
+						 kern.machine.profile->vendor,
+						 names[s->event]),
+		cpu, s->choice == PMCSTAT_SAMPLE ? s->value : 0 };
+	uint32_t id;
 	int error;
 
-	memset(argument, 0, ARGUMENT_SIZE);
-	abi_set(argument, abi->pm_caps, PMC_CAP_USER | PMC_CAP_SYSTEM);
-	abi_set(argument, abi->pm_cpu, cpu);
-	abi_set(argument, abi->pm_mode, modes[s->choice]);
-	abi_set(argument, abi->pm_count, samples ? s->value : 0);
-	abi_set(argument, abi->pm_flags,
-	    PMC_F_EV_PMU | (samples ? PMC_F_CALLCHAIN : 0));
-	choose_event(s->event, samples);
-	error = as_pmcstat(
-	    PMC_OP_PMCALLOCATE, (struct call){ .expect = expect });
+	error = libpmc_allocate(pmcstat(), &request, expect, &id);
 	if (error != 0 || s->choice == PMCSTAT_RESERVE)
 		return (error);
-	/* struct pmc_op_simple is just the id. */
-	*(uint32_t *)(void *)argument = (uint32_t)abi_get(
-	    argument, abi->pm_pmcid);
-	return (as_pmcstat(PMC_OP_PMCSTART,
+	return (libpmc_simple(pmcstat(), PMC_OP_PMCSTART, id,
 	    (struct call){ .expect = expect == EXPECT_ANYTHING ? expect : 0,
-		.reload = samples ? s->value : 0,
+		.reload = request.reload,
 		.starts_pmc = true }));
 }
 
@@ -106,15 +69,10 @@ pmcstat_step(const struct step *s)
 		pmcstat_exit();
 		return;
 	}
-	if (s->choice == PMCSTAT_SAMPLE && !has_log) {
-		memset(argument, 0, ARGUMENT_SIZE);
-		abi_set(argument, kern.abi->pm_logfd, LOG_FD);
-		has_log = as_pmcstat(PMC_OP_CONFIGURELOG,
-			      (struct call){
-				  .expect = s->expect == EXPECT_ANYTHING ?
-				      s->expect :
-				      0 }) == 0;
-	}
+	if (s->choice == PMCSTAT_SAMPLE && !has_log)
+		has_log = libpmc_open_log(pmcstat(),
+			      s->expect == EXPECT_ANYTHING ? s->expect : 0) ==
+		    0;
 	if (s->choice == PMCSTAT_RESERVE)
 		add_pmcs(s, ALL_CPUS);
 	else
@@ -126,7 +84,7 @@ void
 pmcstat_exit(void)
 {
 	if (process != NULL)
-		module_process_exit(g_steal_pointer(&process), true);
+		module_process_exit(g_steal_pointer(&process)->proc, true);
 	has_log = false;
 }
 
@@ -171,6 +129,7 @@ pmccontrol(int cpu, enum pmccontrol_action action)
 	bool is_intel = kern.machine.profile->vendor == SIM_INTEL;
 	const struct row *rows;
 	unsigned count, ri;
+	void *argument;
 
 	rows = pmccontrol_rows(cpu, &count);
 	if (action == PMCCONTROL_LIST)
@@ -178,13 +137,14 @@ pmccontrol(int cpu, enum pmccontrol_action action)
 	for (ri = 0; ri < count &&
 	     rows[ri].class != (is_intel ? PMC_CLASS_IAF : PMC_CLASS_K8);)
 		ri++;
-	memset(argument, 0, ARGUMENT_SIZE);
-	*(int32_t *)(void *)argument = cpu;
+	argument = libpmc_argument();
+	*(int32_t *)argument = cpu;
 	abi_set(
 	    argument, kern.abi->pm_pmc, ri + (is_intel ? REF_CYCLES_ROW : 0));
 	abi_set(argument, kern.abi->pm_state,
 	    enable ? PMC_STATE_FREE : PMC_STATE_DISABLED);
-	if (as_pmcstat(PMC_OP_PMCADMIN, (struct call){ 0 }) == 0)
+	if (libpmc_call(
+		pmcstat(), PMC_OP_PMCADMIN, argument, (struct call){ 0 }) == 0)
 		disabled[cpu] = !enable;
 }
 

@@ -69,6 +69,7 @@ static const struct field profile_fields[] = {
 	{ "version", bind_version, .max = PROFILE_VERSION },
 	{ "like", bind_later },
 	{ FIELD(struct profile, about, "about", bind_string) },
+	{ FIELD(struct profile, pmu, "pmu", bind_string) },
 	{ FIELD(struct profile, tags, "tags", bind_strings) },
 	{ FIELD(struct profile, machine, "machine", bind_machine) },
 	{ 0 },
@@ -126,9 +127,12 @@ parse(const char *path, const char *text, GError **err)
 	yaml_file_free(b.file);
 	if (!ok) {
 		g_free(p.about);
+		g_free(p.pmu);
 		g_strfreev(p.tags);
 		return (NULL);
 	}
+	if (p.pmu == NULL && base != NULL)
+		p.pmu = base->pmu;
 	if (p.tags == NULL)
 		p.tags = base != NULL ? base->tags : g_new0(char *, 1);
 	return (g_memdup2(&p, sizeof(p)));

@@ -8,6 +8,7 @@
 struct profile {
 	char *name; /* a built-in one's name, or the absolute path of a file */
 	char *about;
+	char *pmu; /* libpfm4's name for it, or NULL */
 	char **tags;
 	struct sim_profile machine;
 };

@@ -12,7 +12,7 @@
 		__VA_ARGS__, NULL                                   \
 	}
 
-static bool
+bool
 bind_count(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
 	g_autofree char *s = bind_text(b, node);
@@ -22,7 +22,7 @@ bind_count(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		bind_blame(b, f, node)));
 }
 
-static bool
+bool
 bind_expect(
     struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
@@ -138,6 +138,10 @@ static const struct field *const verbs[] = {
 		{ KEY(cpu, "cpu", bind_cpu) },
 		{ 0 },
 	    },
+	[DO_ALLOCATE] = allocate_fields,
+	[DO_PMC] = pmc_fields,
+	[DO_PROGRAM] = program_fields,
+	[DO_SOFT] = soft_fields,
 };
 
 const char *

@@ -66,6 +66,9 @@
 	MEMBER(pmc_op_configurelog, pm_logfd)   \
 	MEMBER(pmc_op_pmcadmin, pm_pmc)         \
 	MEMBER(pmc_op_pmcadmin, pm_state)       \
+	WHOLE(pmc_op_pmcallocate)               \
+	MEMBER(pmc_op_pmcallocate, pm_ev)       \
+	MEMBER(pmc_op_pmcrw, pm_value)          \
 	MEMBER(pmc_op_pmcallocate, pm_caps)     \
 	MEMBER(pmc_op_pmcallocate, pm_count)    \
 	MEMBER(pmc_op_pmcallocate, pm_cpu)      \
@@ -86,6 +89,47 @@
 	MEMBER(pmc_sample_info, hs_tid)      \
 	MEMBER(pmc_sample_info, hs_tsc)
 
+/* What FreeBSD's own hwpmc has and the stand-in lacks: processes and logs. */
+#define ABI_PROCESSES(WHOLE, MEMBER, PATH)              \
+	MEMBER(proc, p_pptr)                            \
+	MEMBER(proc, p_ucred)                           \
+	PATH(next_process, "proc.p_list.le_next")       \
+	PATH(first_child, "proc.p_children.lh_first")   \
+	PATH(next_sibling, "proc.p_sibling.le_next")    \
+	PATH(first_thread, "proc.p_threads.tqh_first")  \
+	PATH(next_thread, "thread.td_plist.tqe_next")   \
+	MEMBER(thread, td_ucred)                        \
+	WHOLE(ucred)                                    \
+	MEMBER(ucred, cr_groups)                        \
+	MEMBER(ucred, cr_prison)                        \
+	MEMBER(ucred, cr_ruid)                          \
+	MEMBER(ucred, cr_svuid)                         \
+	MEMBER(ucred, cr_uid)                           \
+	WHOLE(file)                                     \
+	MEMBER(file, f_count)                           \
+	MEMBER(file, f_ops)                             \
+	WHOLE(fileops)                                  \
+	MEMBER(fileops, fo_write)                       \
+	MEMBER(uio, uio_iov)                            \
+	MEMBER(uio, uio_resid)                          \
+	MEMBER(iovec, iov_base)                         \
+	MEMBER(pmclog_header, pl_tsc)                   \
+	WHOLE(pmclog_header)                            \
+	WHOLE(pmckern_map_in)                           \
+	WHOLE(pmckern_map_out)                          \
+	WHOLE(pmckern_procexec)                         \
+	MEMBER(pmckern_procexec, pm_credentialschanged) \
+	WHOLE(pmckern_soft)                             \
+	PATH(soft_cpu, "pmckern_soft.pm_cpu")           \
+	PATH(soft_event, "pmckern_soft.pm_ev")          \
+	PATH(soft_frame, "pmckern_soft.pm_tf")          \
+	WHOLE(pmc_soft)                                 \
+	MEMBER(pmc_soft, ps_running)                    \
+	PATH(attach_id, "pmc_op_pmcattach.pm_pmc")      \
+	PATH(attach_pid, "pmc_op_pmcattach.pm_pid")     \
+	PATH(getmsr_id, "pmc_op_getmsr.pm_pmcid")       \
+	MEMBER(pmc_op_getmsr, pm_msr)
+
 /* OTHER(name, path, is_required): odd names, and what some versions lack. */
 #define ABI_OTHERS(OTHER)                                                      \
 	OTHER(info_class, "pmc_info.pm_class", true)                           \
@@ -94,6 +138,8 @@
 	    amd_config, "pmc_op_pmcallocate.pm_md.pm_amd.pm_amd_config", true) \
 	OTHER(                                                                 \
 	    iap_config, "pmc_op_pmcallocate.pm_md.pm_iap.pm_iap_config", true) \
+	OTHER(rw_flags, "pmc_op_pmcrw.pm_flags", true)                         \
+	OTHER(rw_id, "pmc_op_pmcrw.pm_pmcid", true)                            \
 	OTHER(hs_reserved, "pmc_sample_info.hs_reserved", false)               \
 	OTHER(pc_prvspace, "pcpu.pc_prvspace", false)                          \
 	OTHER(p_mtx, "proc.p_mtx", false)
@@ -101,15 +147,23 @@
 #define ABI_DECLARE_WHOLE(structure) struct layout structure;
 #define ABI_DECLARE_MEMBER(structure, member) struct layout member;
 #define ABI_DECLARE_OTHER(name, path, is_required) struct layout name;
+#define ABI_DECLARE_PATH(name, path) struct layout name;
 
 struct abi {
+	uint32_t version;    /* PMC_VERSION */
+	uint32_t enable_pmc; /* its index in FreeBSD 12's apic_ops, or 0 */
+	bool has_sampler;
+	bool has_processes;
+	bool has_inline_locks;
+	bool registers_nmi;
+	bool has_kva_layout; /* else the kernel's addresses are compiled in */
+	ABI_PROCESSES(ABI_DECLARE_WHOLE, ABI_DECLARE_MEMBER, ABI_DECLARE_PATH)
 	ABI_DRIVER(ABI_DECLARE_WHOLE, ABI_DECLARE_MEMBER)
 	ABI_SAMPLER(ABI_DECLARE_WHOLE, ABI_DECLARE_MEMBER)
 	ABI_OTHERS(ABI_DECLARE_OTHER)
 };
 
-bool abi_read(
-    struct abi *abi, const struct debug *d, bool has_sampler, GError **err);
+bool abi_read(struct abi *abi, const struct debug *d, GError **err);
 
 static inline void *
 abi_at(const void *object, struct layout member)

@@ -7,21 +7,57 @@
 #include <dwarf.h>
 #include <string.h>
 
+static Dwarf_Word
+number_of(Dwarf_Die *die, int attribute)
+{
+	Dwarf_Attribute a;
+	Dwarf_Word value = 0;
+
+	dwarf_formudata(dwarf_attr(die, attribute, &a), &value);
+	return (value);
+}
+
+static void
+index_structure(struct debug *d, Dwarf_Die *die)
+{
+	const char *name = dwarf_diename(die);
+
+	if (name != NULL && !dwarf_hasattr(die, DW_AT_declaration) &&
+	    !g_hash_table_contains(d->structures, name))
+		g_hash_table_insert(
+		    d->structures, (void *)name, g_memdup2(die, sizeof(*die)));
+}
+
+/* Only hwpmc's are wanted, and its thousands of events are not. */
+static void
+index_enumeration(struct debug *d, Dwarf_Die *type)
+{
+	const char *name = dwarf_diename(type);
+	Dwarf_Die die;
+
+	if (name == NULL || !g_str_has_prefix(name, "pmc_") ||
+	    strcmp(name, "pmc_event") == 0)
+		return;
+	for (int end = dwarf_child(type, &die); end == 0;
+	     end = dwarf_siblingof(&die, &die))
+		if ((name = dwarf_diename(&die)) != NULL)
+			g_hash_table_insert(d->enumerators, (void *)name,
+			    (void *)number_of(&die, DW_AT_const_value));
+}
+
 static void
 index_unit(struct debug *d, Dwarf_Die *unit)
 {
-	const char *name;
 	Dwarf_Die die;
 
 	g_array_append_val(d->units, *unit);
 	for (int end = dwarf_child(unit, &die); end == 0;
-	     end = dwarf_siblingof(&die, &die))
-		if (dwarf_tag(&die) == DW_TAG_structure_type &&
-		    !dwarf_hasattr(&die, DW_AT_declaration) &&
-		    (name = dwarf_diename(&die)) != NULL &&
-		    !g_hash_table_contains(d->structures, name))
-			g_hash_table_insert(d->structures, (void *)name,
-			    g_memdup2(&die, sizeof(die)));
+	     end = dwarf_siblingof(&die, &die)) {
+		if (dwarf_tag(&die) == DW_TAG_structure_type)
+			index_structure(d, &die);
+		else if (dwarf_tag(&die) == DW_TAG_enumeration_type)
+			index_enumeration(d, &die);
+	}
 }
 
 struct debug *
@@ -53,19 +89,10 @@ debug_open(
 	}
 	d->units = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
 	d->structures = g_hash_table_new(g_str_hash, g_str_equal);
+	d->enumerators = g_hash_table_new(g_str_hash, g_str_equal);
 	while ((unit = dwfl_module_nextcu(d->file, unit, &d->bias)) != NULL)
 		index_unit(d, unit);
 	return (g_steal_pointer(&d));
-}
-
-static Dwarf_Word
-number_of(Dwarf_Die *die, int attribute)
-{
-	Dwarf_Attribute a;
-	Dwarf_Word value = 0;
-
-	dwarf_formudata(dwarf_attr(die, attribute, &a), &value);
-	return (value);
 }
 
 /* Replace *type by its member's type, and add the member's offset. */
@@ -118,6 +145,13 @@ debug_layout(const struct debug *d, const char *path)
 	dwarf_aggregate_size(&type, &size);
 	layout.size = (uint32_t)size;
 	return (layout);
+}
+
+bool
+debug_enumerator(const struct debug *d, const char *name, uint64_t *value)
+{
+	*value = (uintptr_t)g_hash_table_lookup(d->enumerators, name);
+	return (g_hash_table_contains(d->enumerators, name));
 }
 
 /* Between our address of some code and the DWARF's.  0 if it is no code. */

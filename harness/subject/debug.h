@@ -12,8 +12,9 @@ struct debug {
 	const struct module *module;
 	Dwfl *session;
 	Dwfl_Module *file;
-	GArray *units;		/* of Dwarf_Die */
-	GHashTable *structures; /* Dwarf_Die * by tag */
+	GArray *units;		 /* of Dwarf_Die */
+	GHashTable *structures;	 /* Dwarf_Die * by tag */
+	GHashTable *enumerators; /* values by name */
 	Dwarf_Addr bias;
 };
 
@@ -33,6 +34,7 @@ typedef void line_row_fn(uintptr_t address, struct source_line line, void *arg);
 struct debug *debug_open(
     const struct module *m, const char *path, const char *name, GError **err);
 struct layout debug_layout(const struct debug *d, const char *path);
+bool debug_enumerator(const struct debug *d, const char *name, uint64_t *value);
 int debug_locate(
     const struct debug *d, uintptr_t pc, struct source_line lines[MAX_INLINED]);
 void debug_each_row(const struct debug *d, line_row_fn *visit, void *arg);

@@ -14,6 +14,7 @@
 #include <gelf.h>
 #include <string.h>
 
+#include "harness/subject/alias.h"
 #include "harness/util/file.h"
 
 #define FIRST_SLOT 0x60000000U
@@ -137,6 +138,7 @@ static uintptr_t
 import(struct loader *l, const char *name)
 {
 	struct module *m = l->m;
+	g_autofree char *alias = NULL;
 	uintptr_t address;
 	struct range set;
 
@@ -148,7 +150,8 @@ import(struct loader *l, const char *name)
 		set = module_section(m, name + strlen("__stop_"));
 		return (set.start + set.size);
 	}
-	if ((address = l->resolve(name)) != 0)
+	if ((address = l->resolve(name)) != 0 ||
+	    (address = l->resolve(alias = alias_of(name))) != 0)
 		return (address);
 	g_ptr_array_add(m->missing, g_strdup(name));
 	return (m->whole.start + MISSING_OFFSET +
@@ -209,7 +212,8 @@ static bool
 relocate(struct loader *l, const struct section *s, const GElf_Rela *r)
 {
 	size_t size = sizeof(uint32_t), symbol = GELF_R_SYM(r->r_info);
-	struct reference ref = { s->range.start + r->r_offset };
+	struct reference ref = { s->range.start + r->r_offset, NULL,
+		r->r_addend };
 	uint64_t value;
 
 	if (symbol >= l->values->len)
@@ -356,6 +360,19 @@ uintptr_t
 module_symbol(const struct module *m, const char *name)
 {
 	return ((uintptr_t)g_hash_table_lookup(m->symbols, name));
+}
+
+/* Whether its code refers to this symbol of the kernel's. */
+bool
+module_imports(const struct module *m, const char *name)
+{
+	const char *interned = g_quark_to_string(g_quark_try_string(name));
+
+	for (unsigned i = 0; interned != NULL && i < m->references->len; i++)
+		if (g_array_index(m->references, struct reference, i).name ==
+		    interned)
+			return (true);
+	return (false);
 }
 
 struct range

@@ -24,6 +24,7 @@ struct section {
 struct reference {
 	uintptr_t address;
 	const char *name;
+	int64_t addend;
 };
 
 struct module {
@@ -53,6 +54,7 @@ struct module *module_load(
     const GString *image, const char *name, resolve_fn *resolve, GError **err);
 void module_protect(const struct module *m);
 uintptr_t module_symbol(const struct module *m, const char *name);
+bool module_imports(const struct module *m, const char *name);
 struct range module_section(const struct module *m, const char *name);
 const char *module_missing_at(const struct module *m, uintptr_t address);
 

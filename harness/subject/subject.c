@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include "harness/subject/alias.h"
 #include "harness/util/file.h"
 
 #define MAX_FILE (256 * MIB)
@@ -43,6 +44,18 @@ check_links(const struct subject *s, GError **err)
 	return (true);
 }
 
+/* See kernel/inline_lock.c. */
+static bool
+check_build(const struct subject *s, GError **err)
+{
+	return (!s->abi.has_inline_locks ||
+	    module_imports(s->module, "lockstat_enabled") ||
+	    our_failure(err,
+		"it takes locks inline, where pmcsim cannot follow them; build "
+		"it with options KDTRACE_HOOKS, as GENERIC has, or "
+		"INVARIANTS"));
+}
+
 static struct subject *
 link_module(struct subject proto, const GString *image, resolve_fn *resolve,
     GError **err)
@@ -62,14 +75,15 @@ link_module(struct subject proto, const GString *image, resolve_fn *resolve,
 	if (s->debug == NULL)
 		return (NULL);
 	s->md = module_symbol(s->module, "md");
-	s->sample_start = module_symbol(s->module, "pmc_sample_start");
-	s->sample_stop = module_symbol(s->module, "pmc_sample_stop");
-	if (s->sample_start == 0 || s->sample_stop == 0)
-		s->sample_start = s->sample_stop = 0;
-	if (!abi_read(&s->abi, s->debug, s->sample_start != 0, err)) {
+	if (!abi_read(&s->abi, s->debug, err) || !check_build(s, err)) {
 		g_prefix_error(err, "%s: ", name);
 		return (NULL);
 	}
+	if (s->abi.has_sampler) {
+		s->sample_start = module_symbol(s->module, "pmc_sample_start");
+		s->sample_stop = module_symbol(s->module, "pmc_sample_stop");
+	}
+	alias_move_shadow(s->module);
 	s->code = sites_scan(s->module);
 	s->moved = g_array_new(FALSE, FALSE, sizeof(struct moved));
 	return (check_links(s, err) ? g_steal_pointer(&s) : NULL);

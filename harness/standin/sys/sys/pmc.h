@@ -78,8 +78,10 @@ enum pmc_ops {
 	PMC_OP_PMCADMIN = 6,
 	PMC_OP_PMCALLOCATE = 7,
 	PMC_OP_PMCRELEASE = 11,
+	PMC_OP_PMCRW = 12,
 	PMC_OP_PMCSTART = 14,
 	PMC_OP_PMCSTOP = 15,
+	PMC_OP_CLOSELOG = 17,
 };
 
 typedef enum ring_type {

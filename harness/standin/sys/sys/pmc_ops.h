@@ -30,6 +30,12 @@ struct pmc_op_simple {
 	pmc_id_t pm_pmcid;
 };
 
+struct pmc_op_pmcrw {
+	uint32_t pm_flags;
+	pmc_id_t pm_pmcid;
+	pmc_value_t pm_value;
+};
+
 struct pmc_op_configurelog {
 	int pm_flags;
 	int pm_logfd;

@@ -188,6 +188,9 @@ pmc_stop(struct pmc *pm)
 	pm->pm_pcpu_state[cpu].pps_cpustate = 0;
 	critical_enter();
 	error = pcd->pcd_stop_pmc(cpu, adjri, pm);
+	if (error == 0 && PMC_TO_MODE(pm) == PMC_MODE_SC)
+		error = pcd->pcd_read_pmc(
+		    cpu, adjri, pm, &pm->pm_sc.pm_initial);
 	critical_exit();
 	pmc_restore_cpu_binding(&pb);
 	pmc_count_sampler(pm, -1);

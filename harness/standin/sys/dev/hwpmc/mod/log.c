@@ -4,14 +4,16 @@
  */
 
 /* The one import that FreeBSD does not have. */
-void standin_log_sample(pmc_id_t id);
+void standin_log_sample(
+    pmc_id_t id, pid_t pid, lwpid_t tid, uint64_t tsc, uintptr_t pc);
 
 void
 pmclog_process_callchain(struct pmc *pm, struct pmc_sample *ps)
 {
 	KASSERT(pm->pm_owner->po_flags & PMC_PO_OWNS_LOGFILE,
 	    ("logging a sample for an owner that has no log file"));
-	standin_log_sample(pm->pm_id);
+	standin_log_sample(
+	    pm->pm_id, ps->ps_pid, ps->ps_tid, ps->ps_tsc, ps->ps_pc[0]);
 }
 
 /* Without a log file, no CPU is visited and no ring is swept. */

@@ -93,6 +93,42 @@ pmc_op_configurelog(struct proc *p, const void *user)
 	return (0);
 }
 
+static struct pmc *
+pmc_find_owned(struct pmc_owner *po, pmc_id_t id)
+{
+	struct pmc *pm;
+
+	LIST_FOREACH(pm, &po->po_pmcs, pm_next)
+		if (pm->pm_id == id)
+			break;
+	return (pm);
+}
+
+/* It only reads, and only a system PMC. */
+static int
+pmc_op_pmcrw(struct pmc_owner *po, void *user)
+{
+	struct pmc_op_pmcrw op;
+	struct pmc_classdep *pcd;
+	struct pmc_binding pb;
+	struct pmc *pm;
+	int adjri, error;
+
+	if (copyin(user, &op, sizeof(op)) != 0)
+		return (EFAULT);
+	pm = pmc_find_owned(po, op.pm_pmcid);
+	if (pm == NULL || PMC_IS_VIRTUAL_MODE(PMC_TO_MODE(pm)))
+		return (EINVAL);
+	pcd = pmc_ri_to_classdep(md, PMC_TO_ROWINDEX(pm), &adjri);
+	pmc_save_cpu_binding(&pb);
+	pmc_select_cpu(PMC_TO_CPU(pm));
+	critical_enter();
+	error = pcd->pcd_read_pmc(PMC_TO_CPU(pm), adjri, pm, &op.pm_value);
+	critical_exit();
+	pmc_restore_cpu_binding(&pb);
+	return (error != 0 ? error : copyout(&op, user, sizeof(op)));
+}
+
 /* Start, stop or release one of the caller's PMCs. */
 static int
 pmc_op_simple(struct pmc_owner *po, int code, const void *user)
@@ -102,10 +138,7 @@ pmc_op_simple(struct pmc_owner *po, int code, const void *user)
 
 	if (copyin(user, &op, sizeof(op)) != 0)
 		return (EFAULT);
-	LIST_FOREACH(pm, &po->po_pmcs, pm_next)
-		if (pm->pm_id == op.pm_pmcid)
-			break;
-	if (pm == NULL)
+	if ((pm = pmc_find_owned(po, op.pm_pmcid)) == NULL)
 		return (EINVAL);
 	if (code == PMC_OP_PMCRELEASE) {
 		pmc_release_pmc_descriptor(pm);
@@ -130,6 +163,7 @@ pmc_dispatch(struct thread *td, int code, void *user)
 	switch (code) {
 	case PMC_OP_CONFIGURELOG:
 		return (pmc_op_configurelog(td->td_proc, user));
+	case PMC_OP_CLOSELOG:
 	case PMC_OP_FLUSHLOG:
 		return (po != NULL ? pmclog_flush(po, 0) : EINVAL);
 	case PMC_OP_GETPMCINFO:
@@ -138,6 +172,8 @@ pmc_dispatch(struct thread *td, int code, void *user)
 		return (pmc_op_pmcadmin(user));
 	case PMC_OP_PMCALLOCATE:
 		return (pmc_op_pmcallocate(td, user));
+	case PMC_OP_PMCRW:
+		return (po != NULL ? pmc_op_pmcrw(po, user) : ESRCH);
 	case PMC_OP_PMCRELEASE:
 	case PMC_OP_PMCSTART:
 	case PMC_OP_PMCSTOP:

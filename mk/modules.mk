@@ -1,0 +1,2 @@
+# Vendors' event names.
+LDLIBS += -lpfm
