@@ -1,8 +1,6 @@
 /* Lines are compared without their white space, and blank ones not at all. */
 #include "harness/subject/edit.h"
 
-#include <string.h>
-
 #define CONTEXT_LINES 3
 #define MISMATCH (-1)
 
@@ -14,8 +12,10 @@ static long
 compare(const char *a, const char *b)
 {
 	for (long n = 0;; n++, a++, b++) {
-		a += strspn(a, " \t");
-		b += strspn(b, " \t");
+		while (*a == ' ' || *a == '\t')
+			a++;
+		while (*b == ' ' || *b == '\t')
+			b++;
 		if (*a != *b)
 			return (MISMATCH);
 		if (*a == '\0')
@@ -26,7 +26,7 @@ compare(const char *a, const char *b)
 static bool
 is_blank_at(const GArray *lines, long i)
 {
-	return (compare(LINE(lines, i).text, "") == 0);
+	return (LINE(lines, i).text[0] == '\0');
 }
 
 static long

@@ -260,6 +260,7 @@ graft_builtin(struct graft *g, const GArray *edits, GError **err)
 		    (hooks = diff_parse(lines, err)) == NULL)
 			return (false);
 	}
+	g_assert(hooks != NULL);
 	if (!graft_files(g, hooks, err))
 		return (false);
 	g_ptr_array_set_size(g->notes, 0); /* Our makefile line is no news. */
