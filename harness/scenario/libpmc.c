@@ -45,6 +45,28 @@ mode_of(const struct pmc_request *r)
 	return (r->reload != 0 ? PMC_MODE_SS : PMC_MODE_SC);
 }
 
+/* On a processor that has no event table, FreeBSD 12 goes by its own names. */
+static uint64_t
+old_k8_event(uint64_t select)
+{
+	static const struct {
+		uint64_t select;
+		const char *name;
+	} events[] = {
+		{ 0x76, "PMC_EV_K8_BU_CPU_CLK_UNHALTED" },
+		{ 0xC0, "PMC_EV_K8_FR_RETIRED_X86_INSTRUCTIONS" },
+		{ 0xC2, "PMC_EV_K8_FR_RETIRED_BRANCHES" },
+		{ 0xC3, "PMC_EV_K8_FR_RETIRED_BRANCHES_MISPREDICTED" },
+	};
+	uint64_t code = 0;
+
+	for (size_t i = 0; i < nitems(events); i++)
+		if (events[i].select == select)
+			debug_enumerator(
+			    kern.subject->debug, events[i].name, &code);
+	return (code);
+}
+
 static void
 set_event(void *argument, const struct pmc_request *r)
 {
@@ -53,13 +75,16 @@ set_event(void *argument, const struct pmc_request *r)
 	    (r->reload != 0 ? EVSEL_INT : 0);
 
 	abi_set(argument, abi->allocate_class, r->event.class);
-	if (r->event.class == PMC_CLASS_SOFT)
+	if (r->event.class == PMC_CLASS_SOFT) {
 		abi_set(argument, abi->pm_ev, PMC_EV_SOFT_FIRST);
-	else
-		abi_set(argument,
-		    r->event.class == PMC_CLASS_K8 ? abi->amd_config :
-						     abi->iap_config,
-		    select);
+	} else if (r->event.class == PMC_CLASS_K8) {
+		abi_set(argument, abi->amd_config, select);
+		if (abi->version < FIRST_WITH_EV_PMU)
+			abi_set(argument, abi->pm_ev,
+			    old_k8_event(r->event.select));
+	} else {
+		abi_set(argument, abi->iap_config, select);
+	}
 }
 
 int

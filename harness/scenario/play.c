@@ -198,9 +198,9 @@ play_step(const struct step *s)
 static void
 finish(const struct play *p, size_t blocks_before)
 {
+	user_finish();
 	play_settle();
 	consumer_stop();
-	user_finish();
 	pmcstat_exit();
 	pmccontrol_restore();
 	module_process_exit(proc_create(false), false);

@@ -208,11 +208,11 @@ applies(enum pmc_action action, const struct user_pmc *pmc)
 static void
 wind_down(enum pmc_action action)
 {
-	if (has_log)
-		play_settle();
 	for (struct user_pmc *pmc = pmcs; pmc != NULL; pmc = pmc->next)
 		if (applies(action, pmc))
 			tell(pmc, NEWS_STOPPING, 0);
+	if (has_log)
+		play_settle();
 }
 
 /* An exit or an exec takes a process's PMCs from it. */

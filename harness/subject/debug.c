@@ -28,7 +28,7 @@ index_structure(struct debug *d, Dwarf_Die *die)
 		    d->structures, (void *)name, g_memdup2(die, sizeof(*die)));
 }
 
-/* Only hwpmc's are wanted, and its thousands of events are not. */
+/* Only hwpmc's are wanted, and each only once. */
 static void
 index_enumeration(struct debug *d, Dwarf_Die *type)
 {
@@ -36,7 +36,7 @@ index_enumeration(struct debug *d, Dwarf_Die *type)
 	Dwarf_Die die;
 
 	if (name == NULL || !g_str_has_prefix(name, "pmc_") ||
-	    strcmp(name, "pmc_event") == 0)
+	    !g_hash_table_insert(d->enumerators, (void *)name, NULL))
 		return;
 	for (int end = dwarf_child(type, &die); end == 0;
 	     end = dwarf_siblingof(&die, &die))
