@@ -1,8 +1,10 @@
 /* What the kernel proper keeps for hwpmc, and services that do nothing here. */
 #include "harness/kernel/process.h"
 
+/* Kept small, since a race search copies the heap back for each run. */
+#define HASH_SIZE 4
 #define LOG_BUFFERS 2
-#define LOG_BUFFER_KB 8 /* holds the deepest call chain */
+#define RECORD_ROOM 256 /* for any record, less its call chain */
 
 RUN_STATE struct hwpmc_globals hwpmc;
 EXPORT(pmc_hook, hwpmc.hook);
@@ -73,7 +75,11 @@ hwpmc_init(void)
 	module_tune("callchaindepth", kern.config.callchaindepth);
 	module_tune("mincount", kern.config.mincount);
 	module_tune("nbuffers_pcpu", LOG_BUFFERS);
-	module_tune("logbuffersize", LOG_BUFFER_KB);
+	module_tune("logbuffersize",
+	    (kern.config.callchaindepth * sizeof(uintptr_t) + RECORD_ROOM) /
+		    1024 +
+		1);
+	module_tune("hashsize", HASH_SIZE);
 }
 
 /* PMC_PROC_IS_USING_PMCS() */

@@ -224,7 +224,7 @@ on_process(const struct event *ev)
 			a->targets |= ev->b;
 		if (ev->a == PROCESS_EXITS)
 			save(accrue(a, ev->cpu));
-		/* hwpmc(4): its owner could not have attached to it now. */
+		/* Its owner could not have attached to it now. */
 		if (ev->a == PROCESS_EXITS || ev->a == PROCESS_GAINED_PRIVILEGE)
 			a->targets &= ~p->bit;
 		review(a, ev->cpu);

@@ -19,8 +19,9 @@ libpmc_argument(void)
 }
 
 static void
-assume(const struct kproc *p)
+assume(struct kproc *p)
 {
+	kern.td->proc = p;
 	abi_set(kern.td->image, kern.abi->td_proc, (uintptr_t)p->image);
 	abi_set(kern.td->image, kern.abi->td_ucred,
 	    abi_get(p->image, kern.abi->p_ucred));
@@ -29,11 +30,12 @@ assume(const struct kproc *p)
 int
 libpmc_call(struct process *p, int op, void *argument, struct call call)
 {
+	struct kproc *own = kern.td->proc;
 	int error;
 
 	assume(p->proc);
 	error = module_syscall(op, argument, call);
-	assume(kern.td->proc);
+	assume(own);
 	return (error);
 }
 

@@ -9,7 +9,8 @@
 
 static RUN_STATE struct process *process; /* pmcstat's, while it runs */
 static RUN_STATE bool has_log;
-static RUN_STATE bool *disabled; /* by CPU */
+static RUN_STATE bool *disabled;     /* by CPU */
+static RUN_STATE unsigned row_count; /* once it is known */
 static char *row_table;
 
 void
@@ -94,20 +95,20 @@ pmccontrol_rows(int cpu, unsigned *count)
 {
 	const struct abi *abi = kern.abi;
 	char *info = abi_at(row_table, abi->pm_pmcs);
+	unsigned n, most = row_count != 0 ? row_count : MAX_ROWS;
 	struct row *rows;
-	unsigned n;
 
-	/* The call does not say how many it wrote, so mark them all unwritten.
-	 */
-	for (n = 0; n < MAX_ROWS; n++)
+	/* The call does not say how many it wrote, so mark them unwritten. */
+	for (n = 0; n < most; n++)
 		abi_set(info + (size_t)n * abi->pm_pmcs.size, abi->pm_enabled,
 		    UINT32_MAX);
 	*(int32_t *)(void *)row_table = cpu;
 	module_syscall(PMC_OP_GETPMCINFO, row_table, (struct call){ 0 });
-	for (n = 0; n < MAX_ROWS &&
+	for (n = 0; n < most &&
 	     abi_get(info + (size_t)n * abi->pm_pmcs.size, abi->pm_enabled) !=
 		 UINT32_MAX;)
 		n++;
+	row_count = MAX(row_count, n);
 	rows = zone_alloc(ZONE_STATE, n * sizeof(*rows));
 	for (*count = 0; *count < n; ++*count, info += abi->pm_pmcs.size)
 		rows[*count] = (struct row){
