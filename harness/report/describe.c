@@ -59,7 +59,7 @@ result_moments(const struct result *result)
 char *
 result_name(const struct result *result)
 {
-	return (g_strdup_printf("%s on %s", result->scenario, result->profile));
+	return (g_strdup_printf("%s (%s)", result->scenario, result->profile));
 }
 
 /* A headline that agrees with the exit status. */
@@ -75,7 +75,7 @@ report_verdict(const struct report *r, const GPtrArray *faults)
 		return (
 		    g_strdup_printf("%u new finding%s", n, n > 1 ? "s" : ""));
 	case STATUS_INPUT:
-		return (g_strdup("nothing was run"));
+		return (g_strdup("no result"));
 	default:
 		return (g_strdup("could not finish"));
 	}

@@ -95,7 +95,7 @@ faults_count_new(const GPtrArray *faults)
 	return (n);
 }
 
-/* "step on zen2, and 3 more runs" */
+/* "step (zen2), and 3 more runs" */
 char *
 fault_extent(const struct fault *f)
 {

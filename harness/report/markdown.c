@@ -7,7 +7,7 @@
 /* GitHub refuses a comment of more than 65,536 characters. */
 #define MAX_COMMENT 60000
 #define MAX_SPAN 1000
-#define MAX_STEPS 30
+#define MAX_STEPS 6
 #define MAX_ASIDES 5
 
 /* The fence must be longer than any run of backticks within it. */

@@ -121,5 +121,5 @@ report_write_tap(const struct report *r, FILE *out)
 		put_comment(out, "# note: ", r->notes->pdata[i]);
 	put_comment(out, "# ", tally);
 	if (report_status(r) == STATUS_INPUT)
-		fputs("Bail out! Nothing was run.\n", out);
+		fputs("Bail out! There is no result.\n", out);
 }

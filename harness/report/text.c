@@ -2,7 +2,7 @@
  * The report for people: a line for each scenario, and each finding once, with
  * the profiles that share it.
  */
-#include "harness/report/report.h"
+#include "harness/report/writer.h"
 
 #define WIDTH 100
 
@@ -15,24 +15,22 @@ static void G_GNUC_PRINTF(2, 3) say(FILE *out, const char *format, ...)
 	va_start(ap, format);
 	line = g_strdup_vprintf(format, ap);
 	va_end(ap);
-	for (const char *p = line; *p != '\0'; p++)
-		putc(g_ascii_iscntrl(*p) ? '?' : *p, out);
-	putc('\n', out);
+	for (char *p = line; *p != '\0'; p++)
+		if (g_ascii_iscntrl(*p))
+			*p = '?';
+	put_coloured_line(out, line);
 }
 
 static bool
-same_fault(const void *a, const void *b)
+same_fault(const struct reported *x, const struct reported *y)
 {
-	const struct reported *x = a, *y = b;
-
 	return (strcmp(x->rule, y->rule) == 0 &&
 	    strcmp(x->kind, y->kind) == 0 && x->known == y->known);
 }
 
 /* Findings of results [first, end), as arrays of those that are one fault. */
 static GPtrArray *
-group(const struct report *r, unsigned first, unsigned end,
-    bool (*same)(const void *, const void *))
+group(const struct report *r, unsigned first, unsigned end)
 {
 	GPtrArray *groups = g_ptr_array_new_with_free_func(
 	    (GDestroyNotify)g_ptr_array_unref);
@@ -43,7 +41,7 @@ group(const struct report *r, unsigned first, unsigned end,
 		for (unsigned j = 0; j < RESULT(r, i)->findings->len; j++) {
 			f = REPORTED(RESULT(r, i), j);
 			for (g = 0; g < groups->len &&
-			     !same(
+			     !same_fault(
 				 ((GPtrArray *)groups->pdata[g])->pdata[0], f);)
 				g++;
 			if (g == groups->len)
@@ -107,7 +105,7 @@ static void
 write_scenario(const struct report *r, unsigned number, unsigned first,
     unsigned end, FILE *out)
 {
-	g_autoptr(GPtrArray) groups = group(r, first, end, same_fault);
+	g_autoptr(GPtrArray) groups = group(r, first, end);
 	const struct result *result = RESULT(r, first), *unfinished = NULL;
 	unsigned failed = 0;
 
@@ -138,62 +136,33 @@ write_scenario(const struct report *r, unsigned number, unsigned first,
 		    unfinished->profile, unfinished->failure);
 }
 
-/* A kind's length without the operation, or the word for a first sample. */
-static size_t
-stem_length(const char *kind)
-{
-	const char *end = g_strrstr(kind, "-in-");
-
-	if (end == NULL && g_str_has_suffix(kind, "-first"))
-		end = strrchr(kind, '-');
-	return (end != NULL ? (size_t)(end - kind) : strlen(kind));
-}
-
-static bool
-same_stem(const void *a, const void *b)
-{
-	const struct reported *x = a, *y = b;
-
-	return (strcmp(x->rule, y->rule) == 0 && x->known == y->known &&
-	    stem_length(x->kind) == stem_length(y->kind) &&
-	    strncmp(x->kind, y->kind, stem_length(x->kind)) == 0);
-}
-
 /* The end of a long report is what a terminal shows. */
 static void
 write_summary(const struct report *r, FILE *out)
 {
-	g_autoptr(GPtrArray) groups = group(r, 0, r->results->len, same_stem);
+	g_autoptr(GPtrArray) faults = report_faults(r);
+	unsigned count = faults_count_new(faults);
 	const struct reported *f;
-	bool has_heading = false;
 
-	for (const struct rule *const *rule = all_rules; *rule != NULL;
-	     rule++) {
-		for (unsigned g = 0; g < groups->len; g++) {
-			f = ((GPtrArray *)groups->pdata[g])->pdata[0];
-			if (f->known != NOT_KNOWN ||
-			    strcmp(f->rule, (*rule)->name) != 0)
-				continue;
-			if (!has_heading)
-				fputs("\nNew findings, each as first seen:\n",
-				    out);
-			has_heading = true;
-			say(out, "  %s in %s on %s, at %s", f->rule,
-			    f->result->scenario, f->result->profile,
-			    f->location[0] != '\0' ? f->location :
-						     "no known line");
-			say(out, "      %s", f->message);
-		}
+	if (count == 0)
+		return;
+	putc('\n', out);
+	say(out, "New findings, each as first seen:");
+	for (unsigned i = 0; i < count; i++) {
+		f = FAULT(faults, i)->first;
+		say(out, "  %s in %s on %s, at %s", f->rule,
+		    f->result->scenario, f->result->profile,
+		    f->location[0] != '\0' ? f->location : "no known line");
+		say(out, "      %s", f->message);
 	}
-	if (has_heading)
-		putc('\n', out);
+	putc('\n', out);
 }
 
 void
 report_write_text(const struct report *r, FILE *out)
 {
 	g_autofree char *title = subject_title(r->subject);
-	struct totals t = report_totals(r);
+	g_autofree char *tally = report_tally(r);
 	unsigned end, number = 0;
 
 	say(out, "# %s, on a simulated PMU", title);
@@ -207,11 +176,5 @@ report_write_text(const struct report *r, FILE *out)
 		write_summary(r, out);
 	for (unsigned i = 0; i < r->notes->len; i++)
 		say(out, "# note: %s", (char *)r->notes->pdata[i]);
-	fprintf(out, "%u passed, %u failed, %u skipped", t.passed, t.failed,
-	    t.skipped);
-	if (t.unfinished > 0)
-		fprintf(out, ", %u unfinished", t.unfinished);
-	if (t.known > 0)
-		fprintf(out, "; %u known findings", t.known);
-	fprintf(out, "; %" PRIu64 " samples\n", r->samples);
+	say(out, "%s", tally);
 }

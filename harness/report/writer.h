@@ -11,6 +11,9 @@ void report_write_sarif(const struct report *r, FILE *out);
 void report_write_markdown(const struct report *r, FILE *out);
 void report_write_html(const struct report *r, FILE *out);
 
+/* colour.c */
+void put_coloured_line(FILE *out, const char *line);
+
 /* escape.c */
 char *printable(const char *text);
 void markup(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);

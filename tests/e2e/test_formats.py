@@ -1,6 +1,7 @@
 """Each format of report, as its own readers take it."""
 import json
 import os
+import pty
 import subprocess
 import urllib.parse
 import xml.etree.ElementTree as xml
@@ -27,6 +28,7 @@ STORIES = {
                        "--only", "<*", "--profile", "zen2"),
     "known": (0, "check", NASTY_NAME, *ONE_RUN, "--baseline",
               "../nasty/r.json"),
+    "race": (1, "fuzz", NASTY_NAME, "--runs", 50, "--profile", "zen2"),
     "unfinished": (3, "check", "odd.diff", *ONE_RUN),
 }
 
@@ -163,6 +165,17 @@ def test_sarif_keeps_a_fault_that_shows_elsewhere_in_the_diff(stories):
     assert place(result["relatedLocations"][0])[0] == SOURCE
 
 
+def test_sarif_has_a_races_steps_in_order(stories):
+    [flow] = sarif_run(stories / "race")["results"][0]["codeFlows"]
+    steps = sorted((step["executionOrder"], thread["id"], step["importance"])
+                   for thread in flow["threadFlows"]
+                   for step in thread["locations"])
+    assert [step[1:] for step in steps] in [
+        [(f"cpu {m['cpu']}", "essential" if m["is_failure"] else "important")
+         for m in finding["interleaving"]]
+        for finding in read(stories / "race")["findings"]]
+
+
 def test_markdown_sets_the_users_text_as_code(story):
     html = subprocess.run(
         [tool("cmark-gfm"), "--unsafe", "-e", "autolink", "-e", "table",
@@ -188,6 +201,20 @@ def test_format_writes_what_report_does(pmcsim, name):
                   "--report", file, status=1)
     assert "period" in done.stdout
     assert without_time(done.stdout) == without_time(file.read_text())
+
+
+@pytest.mark.parametrize("env, is_coloured", [
+    ({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
+def test_colour_is_for_terminals(pmcsim, env, is_coloured):
+    pmcsim.env.update({"TERM": "xterm", "NO_COLOR": "", **env})
+    ours, theirs = pty.openpty()
+    pmcsim("check", *ONE_RUN, "--report", "r.txt", stdout=theirs,
+           capture_output=False)
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as terminal:
+        assert (b"\x1b[32mok 1" in terminal.read(4096)) == is_coloured
+    assert "\nok 1" in (pmcsim.folder / "r.txt").read_text()
+    assert "\x1b" not in pmcsim("check", *ONE_RUN).stdout
 
 
 def test_replay_writes_them_too(stories, pmcsim):

@@ -74,6 +74,19 @@ def test_the_matrix_has_every_result(page, pmcsim):
     assert len(shown.each(".matrix .pass")) == report["passed"] > 0
 
 
+def test_a_races_steps_are_in_their_cpus_lanes(page, pmcsim):
+    report = pmcsim.json("fuzz", FAULTS / "period.diff", "--runs", 100,
+                         status=1)
+    race = next(f for f in report["findings"]
+                if len({m["cpu"] for m in f["interleaving"]}) > 1)
+    shown = page("replay", race["case"], FAULTS / "period.diff", status=1)
+    lanes = shown.each("#f1 .step", "e.closest('table').rows[0]"
+                       ".cells[e.parentNode.cellIndex].textContent")
+    assert lanes == [f"CPU {m['cpu']}" for m in race["interleaving"]]
+    assert min(shown.each("#f1 .step", "e.offsetHeight")) > 0
+    assert shown.each("#f1 .step.fail")
+
+
 def test_an_unfinished_run_does_not_look_like_a_pass(page, pmcsim):
     plant(pmcsim.folder / "a.diff", UNMODELLED)
     shown = page("run", "a.diff", status=3)

@@ -40,6 +40,8 @@ write_moment(const struct page *p, const struct moment *m)
 	markup(p->out, "<div class=\"step%s\">%s ",
 	    m->is_failure ? " fail" : "", m->what);
 	page_location(p, m->location);
+	if (m->source != NULL)
+		markup(p->out, "<code class=\"quoted\">%s</code>", m->source);
 	fputs("</div>", p->out);
 }
 

@@ -82,7 +82,7 @@ report_write_html(const struct report *r, FILE *out)
 	if (r->timeline != NULL)
 		page_run(&p);
 	page_sources(&p);
-	if (r->results->len > 1)
+	if (r->results->len > 1 && r->search.settings == NULL)
 		page_matrix(&p);
 	fputs("<footer>pmcsim " PMCSIM_VERSION ". Nothing here was measured on "
 	      "hardware.</footer>\n</body>\n</html>\n",

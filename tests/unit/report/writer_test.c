@@ -43,7 +43,7 @@ TEST(faults_gather_by_rule_kind_and_place_with_new_ones_first)
 	ck_assert_uint_eq(faults_count_new(faults), 3);
 	ck_assert_str_eq(FAULT(faults, 0)->first->rule, "period");
 	ck_assert_str_eq(
-	    fault_extent(FAULT(faults, 1)), "step on zen2, and 1 more run");
+	    fault_extent(FAULT(faults, 1)), "step (zen2), and 1 more run");
 	ck_assert_str_eq(FAULT(faults, 2)->first->location, "a.c:2");
 }
 END_TEST
@@ -64,11 +64,11 @@ TEST(markdown_fits_a_comment_and_says_what_it_left_out)
 END_TEST
 
 static const char *const nothing_run[][2] = {
-	{ "tap", "ok 1 - step on zen2 # SKIP no sampler\n" },
+	{ "tap", "ok 1 - step (zen2) # SKIP no sampler\n" },
 	{ "tap", "\nBail out!" },
 	{ "junit", "<skipped message=\"no sampler\"/>" },
 	{ "sarif", "\"executionSuccessful\": false" },
-	{ "markdown", "nothing was run" },
+	{ "markdown", "no result" },
 };
 
 TABLE_TEST(a_report_of_skips_alone_is_no_pass, nitems(nothing_run))
