@@ -120,7 +120,6 @@ choose_plans(const struct options *o, struct search *s, GError **err)
 {
 	g_autoptr(GPtrArray) scenarios = read_scenarios(o->scenarios, err);
 	GPtrArray *plans = g_ptr_array_new();
-	const struct plan *plan;
 
 	for (unsigned i = 0; scenarios != NULL && i < scenarios->len; i++)
 		if (scenario_has_threads(scenarios->pdata[i]) &&
@@ -128,8 +127,7 @@ choose_plans(const struct options *o, struct search *s, GError **err)
 			plans, scenarios->pdata[i], s->profiles, NULL, err))
 			return (false);
 	for (unsigned i = plans->len; i-- > 0;)
-		if ((plan = plans->pdata[i])->uses_sampler &&
-		    s->subject->sample_start == 0)
+		if (plan_lacks(plans->pdata[i], s->subject) != NULL)
 			g_ptr_array_remove_index(plans, i);
 	s->plans = plans;
 	return (scenarios != NULL &&
@@ -139,20 +137,31 @@ choose_plans(const struct options *o, struct search *s, GError **err)
 		    "and the profiles")));
 }
 
+/*
+ * hwpmc does not have a guest's Intel counters freeze on an interrupt.  It then
+ * loses one that comes during its handler, whatever the sampler does.
+ */
+static bool
+suits_search(const struct profile *p, bool was_named)
+{
+	const char *const *tags = (const char *const *)p->tags;
+
+	return (g_strv_contains(tags, "sampling") &&
+	    (was_named || p->machine.vendor != SIM_INTEL ||
+		!g_strv_contains(tags, "guest")));
+}
+
 static bool
 choose_races(const struct options *o, struct search *s, GError **err)
 {
 	GPtrArray *profiles = profiles_choose(o->profiles, err);
-	const struct profile *p;
 
 	if ((s->profiles = profiles) == NULL)
 		return (false);
 	if (o->scenarios != NULL || o->exhaustive != NULL)
 		return (choose_plans(o, s, err));
 	for (unsigned i = profiles->len; i-- > 0;)
-		if (!g_strv_contains(
-			(const char *const *)(p = profiles->pdata[i])->tags,
-			"sampling"))
+		if (!suits_search(profiles->pdata[i], o->profiles != NULL))
 			g_ptr_array_remove_index(profiles, i);
 	return (profiles->len > 0 ||
 	    bad_input(err, "nothing to run: none of the profiles can sample"));

@@ -7,13 +7,16 @@ static bool
 is_wanted(char *const *globs, const struct variant *v, const struct profile *p)
 {
 	g_autofree char *pair = g_strconcat(v->name, "@", p->name, NULL);
+	g_autofree char *whole = g_strconcat(
+	    v->scenario->name, "@", p->name, NULL);
 
 	for (char *const *glob = globs; glob != NULL && *glob != NULL; glob++)
 		if (fnmatch(*glob, v->scenario->name, 0) == 0 ||
 		    fnmatch(*glob, v->name, 0) == 0 ||
 		    strcmp(*glob, v->name) == 0 ||
 		    (strchr(*glob, '@') != NULL &&
-			fnmatch(*glob, pair, 0) == 0))
+			(fnmatch(*glob, pair, 0) == 0 ||
+			    fnmatch(*glob, whole, 0) == 0)))
 			return (true);
 	return (globs == NULL);
 }

@@ -6,6 +6,7 @@
 #include "harness/kernel/kernel.h"
 
 #define MAX_NMI_HANDLERS 4
+#define USUAL_SKID_PS (5 * PS_PER_US)
 
 static RUN_STATE uintptr_t nmi_handlers[MAX_NMI_HANDLERS];
 static RUN_STATE int nhandlers;
@@ -137,6 +138,18 @@ cpu_poll(void)
 	}
 }
 
+/*
+ * Code takes no time here, but a real thread switch or handler takes longer
+ * than a usual skid.  An interrupt that is on its way arrives within them.
+ */
+void
+cpu_outlast_skid(void)
+{
+	if (kern.cpu->sim.in_flight != 0 &&
+	    kern.machine.profile->skid_ps <= USUAL_SKID_PS)
+		cpu_spend(kern.machine.profile->skid_ps);
+}
+
 int
 nmi_handler_count(void)
 {
@@ -189,6 +202,7 @@ EXPORT(lapic_disable_pcint, lapic_disable_pcint);
 static void
 lapic_reenable_pcint(void)
 {
+	cpu_outlast_skid();
 	sim_lvtpc_write(&kern.cpu->sim, kern.cpu->sim.lvtpc & ~SIM_LVT_MASKED);
 }
 EXPORT(lapic_reenable_pcint, lapic_reenable_pcint);

@@ -186,6 +186,7 @@ void snapshot_restore(void);
 /* interrupt.c */
 bool cpu_has_work(const struct kcpu *c);
 void cpu_poll(void);
+void cpu_outlast_skid(void);
 uint64_t cpu_next_tick_ps(struct kcpu *c);
 int nmi_handler_count(void);
 

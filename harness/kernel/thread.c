@@ -139,6 +139,7 @@ thread_bind(int cpu)
 {
 	kern.td->is_bound = true;
 	thread_migrate(&kern.cpus[cpu]);
+	cpu_outlast_skid();
 }
 
 /* Returns whether the time ran out.  A workload cannot sleep, so it spins. */

@@ -3,6 +3,7 @@
 #include "sim/registers.h"
 
 struct tenancy {
+	uint32_t loaded; /* by the system call that is starting one */
 	uint32_t counters;
 	uint32_t stalled;
 	uint64_t reloads[SIM_MAX_COUNTERS]; /* 0 for one that only counts */
@@ -10,6 +11,7 @@ struct tenancy {
 };
 
 static struct tenancy *tenancies;
+static RUN_STATE int enders_running;
 
 static void
 begin(void)
@@ -23,7 +25,9 @@ on_enable(const struct event *ev)
 	struct tenancy *t = &tenancies[ev->cpu];
 
 	t->stalled &= ~BIT(ev->a);
-	if (ev->call->op == OP_SYSCALL && ev->call->starts_pmc) {
+	if (ev->call->starts_pmc && (t->loaded & BIT(ev->a)) != 0 &&
+	    enders_running == 0) {
+		t->loaded = 0;
 		t->counters |= BIT(ev->a);
 		t->reloads[ev->a] = ev->call->reload == 0 ? 0 : ev->b;
 	}
@@ -32,15 +36,18 @@ on_enable(const struct event *ev)
 static void
 on_call(const struct event *ev)
 {
-	if (ev->call->ends_pmcs)
-		memset(tenancies, 0, facts.ncpus * sizeof(*tenancies));
+	if (!ev->call->ends_pmcs)
+		return;
+	enders_running += ev->kind == EV_CALL ? 1 : -1;
+	memset(tenancies, 0, facts.ncpus * sizeof(*tenancies));
 }
 
 static void
 on_load(const struct event *ev)
 {
-	const struct tenancy *t = &tenancies[ev->cpu];
+	struct tenancy *t = &tenancies[ev->cpu];
 
+	t->loaded |= ev->call->starts_pmc ? BIT(ev->a) : 0;
 	if ((t->counters & BIT(ev->a)) == 0)
 		return;
 	if (ev->call->op != OP_NMI || t->reloads[ev->a] == 0)
@@ -93,6 +100,7 @@ const struct rule rule_bystander = {
 	.begin = begin,
 	.on = {
 		[EV_CALL] = on_call,
+		[EV_RETURN] = on_call,
 		[EV_ENABLE] = on_enable,
 		[EV_LOAD] = on_load,
 		[EV_IRET] = on_iret,

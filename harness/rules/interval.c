@@ -11,6 +11,7 @@ interval_measure(struct interval *iv, const struct sim_truth *from,
 	iv->aperf = to->aperf - from->aperf;
 	iv->mperf = to->mperf - from->mperf;
 	iv->khz = to->khz;
+	iv->peak_khz = MAX(iv->peak_khz, MAX(from->khz, to->khz));
 	iv->is_steady = to->khz_changes == from->khz_changes;
 	iv->was_upset = to->perf_upsets != from->perf_upsets;
 	iv->stepped_back = to->aperf < from->aperf || to->mperf < from->mperf;
@@ -39,7 +40,7 @@ interval_ratio_error(const struct interval *iv)
 		return (0);
 	if (iv->busy_ps <= iv->slack_ps)
 		return (G_MAXFLOAT);
-	at_end = MAX(iv->khz / 1000.0 / interval_real_mhz(iv), 1);
+	at_end = MAX(iv->peak_khz / 1000.0 / interval_real_mhz(iv), 1);
 	error = 2 * at_end * (double)iv->slack_ps /
 	    (double)(iv->busy_ps - iv->slack_ps);
 	return (error + 2.0 / (double)MAX(iv->aperf, 1) +

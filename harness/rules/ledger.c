@@ -18,6 +18,7 @@ struct account {
 
 	bool has_overflowed;
 	uint64_t overflow_tsc;
+	uint64_t overflow_ps;
 	bool is_stalled;
 	uint64_t
 	    stalled_awake_ps; /* wall time less halted time, at the stall */
@@ -25,12 +26,17 @@ struct account {
 	uint64_t enabled_ps;
 	uint64_t read_ps; /* the first reading of the pair by `reader' */
 	const struct call *reader;
+	uint64_t read[2]; /* its last MPERF and APERF */
+	bool began_upset; /* they went back before the counter was enabled */
+	const struct call *loader; /* the last start to load a counter */
+	uint32_t userlands;	   /* counters that a system call loaded last */
 
 	/* The NMI in progress. */
 	struct interrupted thread;
 	struct sim_truth entry;
 	uint64_t nmi_ps;
 	bool is_ours;
+	bool may_be_sweeping; /* with an entry delivered and not yet free */
 	uint64_t programmed;
 	uint32_t read_at;
 };
@@ -84,6 +90,7 @@ on_rdmsr(const struct event *ev)
 		a->reader = ev->call;
 		a->read_ps = ev->time_ps;
 	}
+	a->read[(ev->a & 0xFF) == IA32_APERF] = ev->b;
 	if (ev->call->op != OP_NMI && a->open.origin != AFTER_PMI)
 		a->open.slack_ps = MAX(
 		    a->open.slack_ps, ev->time_ps - a->enabled_ps);
@@ -95,6 +102,28 @@ on_hardclock(const struct event *ev)
 	accounts[ev->cpu].reader = NULL;
 }
 
+/* Intel's one control register has a start enable others' counters as well. */
+static bool
+is_starts_own(const struct account *a, const struct event *ev)
+{
+	return ((a->userlands & BIT(ev->a)) == 0 &&
+	    (a->loader == ev->call || !is_samplers(a, ev->a)));
+}
+
+/* A baseline that was read a while before the counter began to count. */
+static void
+note_lead_in(struct account *a)
+{
+	uint64_t aperf = a->opened.aperf - a->read[1];
+	uint64_t mperf = a->opened.mperf - a->read[0];
+
+	a->began_upset = (int64_t)aperf < 0 || (int64_t)mperf < 0;
+	if (!a->began_upset && mperf != 0)
+		a->open.peak_khz = (uint32_t)MIN(
+		    (double)aperf / (double)mperf * facts.profile->tsc_khz,
+		    MAX_KHZ);
+}
+
 static void
 on_enable(const struct event *ev)
 {
@@ -103,7 +132,7 @@ on_enable(const struct event *ev)
 	struct account *a = &accounts[ev->cpu];
 	const struct sim_cpu *cpu = ev->detail;
 	const struct sim_counter *c = &cpu->counters[ev->a];
-	bool is_first = s != NULL && a->session != s;
+	bool is_first = s != NULL && a->session != s && is_starts_own(a, ev);
 	struct pmi armed;
 
 	if (!is_first && !(is_samplers(a, ev->a) && a->is_stalled))
@@ -116,9 +145,12 @@ on_enable(const struct event *ev)
 	};
 	a->enabled_ps = ev->time_ps;
 	a->last_pmi = a->opened;
-	a->reader = NULL;
 	a->has_previous = a->is_stalled = a->has_overflowed = false;
 	sim_get_truth(cpu, &a->opened);
+	a->began_upset = false;
+	if (a->open.slack_ps != 0)
+		note_lead_in(a);
+	a->reader = NULL;
 	if (!is_first)
 		return;
 	a->session = s;
@@ -136,11 +168,10 @@ on_overflow(const struct event *ev)
 {
 	struct account *a = &accounts[ev->cpu];
 
-	if (!is_samplers(a, ev->a)) {
-		a->foreign++;
-	} else if (!a->has_overflowed) {
+	if (is_samplers(a, ev->a) && !a->has_overflowed) {
 		a->has_overflowed = true;
 		a->overflow_tsc = ev->b;
+		a->overflow_ps = ev->time_ps;
 	}
 }
 
@@ -158,6 +189,7 @@ on_nmi(const struct event *ev)
 
 	sim_get_truth(nmi->cpu, &a->entry);
 	a->nmi_ps = ev->time_ps;
+	a->may_be_sweeping = ev->call->op != OP_NONE;
 	a->is_ours = a->has_overflowed;
 	a->programmed = 0;
 	a->read_at = 0;
@@ -174,6 +206,17 @@ on_load(const struct event *ev)
 		a->programmed = ev->b;
 		a->is_ours = a->has_overflowed;
 		a->has_overflowed = false;
+	} else if (ev->call->op == OP_NMI) {
+		a->foreign++;
+	} else if (ev->call->op == OP_START) {
+		a->loader = ev->call;
+		a->userlands &= ~BIT(ev->a);
+	} else if (ev->call->starts_pmc) {
+		a->userlands |= BIT(ev->a);
+		/* A stop that has let go of the counter may not have returned
+		 * yet. */
+		if (is_samplers(a, ev->a) && a->session->may_have_ended)
+			a->session = NULL;
 	}
 }
 
@@ -212,8 +255,13 @@ close_interval(const struct event *ev, struct account *a, uint64_t handler_ps)
 
 	interval_measure(&a->open, &a->opened, &a->entry);
 	a->open.slack_ps += handler_ps;
-	a->open.delay_ps += facts.profile->skid_ps;
-	a->open.was_upset |= cpu->perf_upsets != a->entry.perf_upsets;
+	a->open.peak_khz = MAX(a->open.peak_khz, cpu->core.khz);
+	a->open.delay_ps += a->overflow_ps < a->nmi_ps ?
+	    MAX(a->nmi_ps - a->overflow_ps, facts.profile->skid_ps) :
+	    a->overflow_ps - a->nmi_ps + facts.profile->skid_ps;
+	a->open.was_upset |= a->began_upset ||
+	    cpu->perf_upsets != a->entry.perf_upsets;
+	a->began_upset = false;
 	pmi.programmed = a->programmed;
 	if (a->read_at != 0)
 		pmi.trail = (struct trail){ { a->read_at } };
@@ -224,7 +272,8 @@ close_interval(const struct event *ev, struct account *a, uint64_t handler_ps)
 	a->is_stalled = (sim_counters_enabled(cpu) & BIT(a->counter)) == 0;
 	a->stalled_awake_ps = cpu->now_ps - cpu->halted_ps;
 	if (!a->is_stalled ||
-	    debts_open(ev->cpu) + a->foreign < facts.ring_size)
+	    debts_open(ev->cpu) + a->foreign + a->may_be_sweeping <
+		facts.ring_size)
 		owe(ev, a);
 }
 
@@ -248,6 +297,7 @@ on_iret(const struct event *ev)
 	a->open.reload = a->programmed;
 	a->open.slack_ps = a->open.delay_ps = handler_ps;
 	a->open.origin = AFTER_PMI;
+	a->open.peak_khz = ((const struct sim_cpu *)ev->detail)->core.khz;
 }
 
 static void
@@ -260,7 +310,9 @@ on_checkpoint(const struct event *ev)
 	struct pmi waiting;
 
 	debts_on_checkpoint(ev);
-	if (a->session == NULL || a->session->may_have_ended)
+	if (a->session == NULL || a->session->may_have_ended ||
+	    a->session->state != SESSION_RUNNING || cpu->nmi_blocked ||
+	    cpu->nmi_pending != 0)
 		return;
 	sim_get_truth(cpu, &now);
 	interval_measure(&iv, &a->opened, &now);

@@ -36,6 +36,7 @@ struct session {
 		SESSION_ENDED
 	} state;
 	bool may_have_ended; /* so its interrupts owe nothing any more */
+	bool had_rival;	     /* another could have been running when it began */
 	struct trail armed_at;
 	uint64_t owed[NPLACES];
 	uint64_t lost[NPLACES]; /* while it was running */
@@ -56,6 +57,7 @@ struct interval {
 	    slack_ps; /* how far the subject's readings may be from its ends */
 	uint64_t delay_ps; /* skid and time in handlers, within it */
 	uint32_t khz;	   /* at its end */
+	uint32_t peak_khz; /* near either end */
 	enum {
 		AFTER_START,
 		AFTER_PMI,
@@ -115,6 +117,7 @@ uint64_t least_reload(const struct session *s);
 
 /* session.c */
 struct session *session_of(const struct call *start);
+bool session_has_twin(const struct session *s);
 struct session *session_by_cookie(uintptr_t cookie);
 void session_on_call(const struct event *ev);
 void session_on_return(const struct event *ev);

@@ -1,9 +1,24 @@
 #include "harness/rules/rules.h"
 
+static bool *took_foreign; /* by CPU: the last NMI was one, and was claimed */
+
+static void
+begin(void)
+{
+	took_foreign = zone_alloc(ZONE_STATE, facts.ncpus * sizeof(bool));
+}
+
+/*
+ * A foreign NMI's handler may serve an overflow whose own NMI is still to come.
+ * Leaving that one unclaimed gives the kernel back the NMI that it is owed.
+ */
 static void
 on_iret(const struct event *ev)
 {
-	if (!ev->a && ev->b == SIM_NMI_PMI)
+	bool is_owed = took_foreign[ev->cpu];
+
+	took_foreign[ev->cpu] = ev->a && (ev->b & SIM_NMI_FOREIGN) != 0;
+	if (!ev->a && ev->b == SIM_NMI_PMI && !is_owed)
 		finding(&rule_nmi_unclaimed, "pmi", ev,
 		    "expected a handler to claim a counter's NMI, and none "
 		    "did; "
@@ -13,5 +28,6 @@ on_iret(const struct event *ev)
 const struct rule rule_nmi_unclaimed = {
 	.name = "nmi-unclaimed",
 	.summary = "no handler claims an NMI that a counter raised",
+	.begin = begin,
 	.on[EV_IRET] = on_iret,
 };

@@ -35,6 +35,16 @@ session_by_cookie(uintptr_t cookie)
 	return (s);
 }
 
+/* Whether another session is surely running beside this one. */
+bool
+session_has_twin(const struct session *s)
+{
+	for (const struct session *o = newest; o != NULL; o = o->older)
+		if (o != s && o->state == SESSION_RUNNING && !o->may_have_ended)
+			return (!s->may_have_ended);
+	return (false);
+}
+
 void
 session_on_call(const struct event *ev)
 {
@@ -46,6 +56,9 @@ session_on_call(const struct event *ev)
 		s->start = ev->call;
 		s->base = MAX(ev->call->reload, facts.floor);
 		s->may_have_ended = enders_running > 0;
+		for (struct session *o = newest; o != NULL; o = o->older)
+			if (o->state != SESSION_ENDED)
+				o->had_rival = s->had_rival = true;
 		newest = s;
 	} else if (is_ender(ev->call)) {
 		enders_running++;

@@ -28,6 +28,8 @@ enum verb {
 	DO_SOFT,
 };
 
+#define NVERBS (DO_SOFT + 1)
+
 enum stop_kind {
 	STOP_SETTLED, /* once the rings have had time to empty */
 	STOP_NOW,

@@ -204,6 +204,7 @@ finish(const struct play *p, size_t blocks_before)
 	pmcstat_exit();
 	pmccontrol_restore();
 	module_process_exit(proc_create(false), false);
+	wait_for(kern.machine.profile->skid_ps);
 	audit(AUDIT_RELEASED);
 	if (p->is_brief && heap_live_blocks() == blocks_before)
 		return;

@@ -3,12 +3,22 @@
 #include "harness/engine/run.h"
 #include "harness/search/course.h"
 
-/* A run that has gone wrong may wait or loop for long, and show no more. */
-#define ENOUGH_STEPS 6000
+/* A run that has gone wrong may go on for long, and show no more. */
+#define ENOUGH_STEPS 20000
 
 static struct play play;
 static struct outcome *before; /* at the snapshot */
 static struct rule observer;
+
+/* What a kernel would not survive has consequences that are no other fault. */
+static bool
+is_over(const struct event *ev)
+{
+	return (ev->kind == EV_PANIC || schedule_step() > ENOUGH_STEPS ||
+	    (ev->kind == EV_IRET &&
+		strcmp(outcome.findings[outcome.nfindings - 1].rule,
+		    rule_nmi_unclaimed.name) == 0));
+}
 
 static void
 observe(const struct event *ev)
@@ -16,8 +26,7 @@ observe(const struct event *ev)
 	course_observe(ev);
 	if (!facts.is_quiet)
 		story_observe(ev);
-	else if (outcome.nfindings > 0 && schedule_step() > ENOUGH_STEPS &&
-	    ev->kind == EV_HARDCLOCK)
+	else if (outcome.nfindings > 0 && is_over(ev))
 		run_end();
 }
 

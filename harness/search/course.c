@@ -10,7 +10,7 @@
 #define SEEN_BITS 18
 #define GOLDEN UINT64_C(0x9E3779B97F4A7C15)
 
-struct course course;
+struct course course = { .has_joined = true };
 
 static uint8_t seen[1 << (SEEN_BITS - 3)];
 
@@ -18,14 +18,13 @@ static struct {
 	uint64_t sign; /* of the last event */
 	uint32_t step;
 	enum leg_kind kind;
-	bool has_joined;
-} last = { .has_joined = true };
+} last;
 
 void
 course_begin(void)
 {
 	course.hash = 0;
-	course.is_new = false;
+	course.is_new = course.has_joined = false;
 	course.nlegs = 0;
 	memset(&last, 0, sizeof(last));
 }
@@ -87,7 +86,7 @@ mark(const struct event *ev)
 	last.sign = sign;
 	last.step = step;
 	last.kind = kind_after(ev);
-	last.has_joined = ev->kind == EV_JOIN;
+	course.has_joined = ev->kind == EV_JOIN;
 }
 
 void
@@ -99,7 +98,7 @@ course_observe(const struct event *ev)
 
 	course.hash = mix(course.hash,
 	    ev->time_ps + (ev->a << 7) + ev->b * 3 + ev->kind + (ev->cpu << 6));
-	if ((marks >> ev->kind & 1) != 0 && !last.has_joined)
+	if ((marks >> ev->kind & 1) != 0 && !course.has_joined)
 		mark(ev);
 }
 

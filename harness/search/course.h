@@ -22,6 +22,7 @@ struct leg {
 struct course {
 	uint64_t hash; /* of every event */
 	bool is_new;   /* in part, to this worker */
+	bool has_joined;
 	unsigned nlegs;
 	struct leg legs[MAX_LEGS]; /* until the threads have finished */
 };

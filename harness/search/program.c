@@ -10,7 +10,7 @@
 #define MAX_DRAWN 14
 
 /* Kinds of step, which are verbs apart from a start that fails. */
-#define FAILING (DO_BUSY + 1)
+#define FAILING NVERBS
 #define NKINDS (FAILING + 1)
 
 static const struct plan *world;

@@ -24,6 +24,7 @@ struct beat {
 
 static struct beat story[MAX_BEATS];
 static RUN_STATE uint32_t nbeats, findings_told;
+static RUN_STATE bool has_injected;
 
 static struct beat *
 add(const struct event *ev, enum beat_kind kind)
@@ -87,6 +88,9 @@ story_observe(const struct event *ev)
 	bool is_routine = ev->kind == EV_NMI || ev->kind == EV_HARDCLOCK ||
 	    ev->kind == EV_SAMPLE;
 
+	if (ev->call->op == OP_LOAD || (ev->kind == EV_INJECT && has_injected))
+		return;
+	has_injected |= ev->kind == EV_INJECT;
 	if (ev->kind == EV_NUDGE || ev->kind == EV_RESUME)
 		tell_nudge(ev);
 	else if (ev->kind == EV_JOIN)

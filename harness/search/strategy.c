@@ -25,6 +25,7 @@ struct entry {
 static struct entry last, corpus[CORPUS_SIZE];
 static unsigned nentries, schedules_left;
 static const struct tactics *tactics;
+static bool is_dead_end; /* the last race panicked or hung */
 
 static unsigned
 below(unsigned n)
@@ -69,7 +70,7 @@ schedule_pct(uint32_t length)
 static void
 schedule_walk(uint32_t length)
 {
-	unsigned mean_gap = MAX(length >> (1 + below(5)), 2);
+	unsigned mean_gap = 2 + (length >> (1 + below(5)));
 	uint32_t at = 0;
 
 	for (last.race.nnudges = 0; last.race.nnudges < MAX_NUDGES;)
@@ -132,7 +133,7 @@ choose_steered(void)
 		    how == 0 && below(4) == 0 ? STRATEGY_WALK : STRATEGY_PCT);
 		return;
 	}
-	if (how < 10)
+	if (how < 10 || is_dead_end)
 		last = corpus[(nentries - 1 - below(1 + below(kept))) %
 		    CORPUS_SIZE];
 	vary();
@@ -152,7 +153,8 @@ strategy_play(const struct tactics *t, bool *is_brief)
 		.barred = last.barred,
 		.is_brief = *is_brief });
 	last.course = course;
-	if (course.is_new)
+	is_dead_end = outcome.nfindings > 0 && !course.has_joined;
+	if (course.is_new && !is_dead_end)
 		corpus[nentries++ % CORPUS_SIZE] = last;
 	return (&last.race);
 }

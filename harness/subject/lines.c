@@ -109,7 +109,10 @@ lines_place(const struct subject *s, uint32_t return_pc)
 		return (p);
 	line = line_at(subject_original_pc(s, return_pc - 1));
 	file = subject_file_name(s, line.file != NULL ? line.file : "");
-	location = g_strdup_printf("%s:%u", file, line.number);
+	/* It is slow to find where a header's function was inlined. */
+	location = g_str_has_suffix(file, ".h") || line.number == 0 ?
+	    subject_locate(s, &(struct trail){ { return_pc } }) :
+	    g_strdup_printf("%s:%u", file, line.number);
 	text = lines_text(s, location);
 	p = g_new(struct place, 1);
 	*p = (struct place){ g_intern_string(location),
