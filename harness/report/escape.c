@@ -47,7 +47,8 @@ markup(FILE *out, const char *format, ...)
 	va_start(ap, format);
 	escaped = g_markup_vprintf_escaped(format, ap);
 	va_end(ap);
-	rest = clean = replace_unprintable(escaped, "\t\n");
+	clean = replace_unprintable(escaped, "\t\n");
+	rest = clean;
 
 	/* GLib writes control characters as references, which XML 1.0 bars. */
 	while ((control = strstr(rest, "&#x")) != NULL) {

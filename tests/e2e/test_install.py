@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import TOP
-from planted import FAULTS, ONE_RUN, tool
+from planted import ONE_RUN, PANIC, plant, tool
 
 NOBODY = 65534
 
@@ -43,15 +43,14 @@ def files_in(folder):
 
 def test_installed_it_works_for_another_user_elsewhere(make, pmcsim, public):
     make("install", f"DESTDIR={public}", "PREFIX=/opt")
-    shutil.copy(FAULTS / "period.diff", public)
+    plant(public / "a.diff", PANIC)
     pmcsim.program = public / "opt/bin/pmcsim"
     there = {"cwd": public, "env": {"PATH": os.defpath, "HOME": str(public)}}
     if os.geteuid() == 0:
         there.update(user=NOBODY, group=NOBODY, extra_groups=[])
-    pmcsim("check", "period.diff", *ONE_RUN, "--only", "steady",
-           "--report", "r.html", status=1, **there)
+    pmcsim("check", "a.diff", *ONE_RUN, "--report", "r.html", status=1, **there)
     assert "<style>\n:root" in (public / "r.html").read_text()
-    assert pmcsim.json("fuzz", "period.diff", "--runs", 20, status=1,
+    assert pmcsim.json("fuzz", "a.diff", "--runs", 20, status=1,
                        **there)["findings"]
 
 

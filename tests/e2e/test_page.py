@@ -75,7 +75,7 @@ def test_the_matrix_has_every_result(page, pmcsim):
 
 
 def test_a_races_steps_are_in_their_cpus_lanes(page, pmcsim):
-    report = pmcsim.json("fuzz", FAULTS / "period.diff", "--runs", 100,
+    report = pmcsim.json("fuzz", FAULTS / "period.diff", "--runs", 300,
                          status=1)
     race = next(f for f in report["findings"]
                 if len({m["cpu"] for m in f["interleaving"]}) > 1)

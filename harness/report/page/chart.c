@@ -171,27 +171,31 @@ draw_series(
 	fputs("\"/>\n", c->out);
 }
 
+/* Wide enough to see, however brief. */
+static void
+shade(const struct chart *c, double from, double to)
+{
+	if (to > from)
+		fprintf(c->out, "M%.1f %.0fv-%dh%.1fv%dz", from, c->floor, PLOT,
+		    MAX(to - from, 1.5), PLOT);
+}
+
 /* Shades the present panel over the intervals in which something was seen. */
 static void
 draw_marks(const struct chart *c, enum happening h, const char *class)
 {
-	double from = LEFT, to = LEFT, x;
+	double from = LEFT, to = LEFT;
 
 	fprintf(c->out, "<path class=\"mark %s\" d=\"", class);
-	for (const struct bin *b = c->bins; b <= c->bins + c->nbins; b++) {
-		if (b < c->bins + c->nbins && b->last_ps == 0)
-			continue;
-		x = b < c->bins + c->nbins ? x_of(c, (double)b->last_ps) :
-					     RIGHT;
-		if (b < c->bins + c->nbins && b->seen[h] > 0) {
-			to = x;
-			continue;
+	for (const struct bin *b = c->bins; b < c->bins + c->nbins; b++) {
+		if (b->seen[h] > 0) {
+			to = x_of(c, (double)b->last_ps);
+		} else if (b->last_ps > 0) {
+			shade(c, from, to);
+			from = to = x_of(c, (double)b->last_ps);
 		}
-		if (to > from)
-			fprintf(c->out, "M%.1f %.0fv-%dh%.1fv%dz", from,
-			    c->floor, PLOT, MAX(to - from, 1.5), PLOT);
-		from = to = x;
 	}
+	shade(c, from, to);
 	fputs("\"/>\n", c->out);
 }
 
