@@ -11,11 +11,22 @@ check_started(const struct gate *g, GError **err)
 {
 	const struct result *result = RESULT(g->report, 0);
 
-	return (g->report->refusal == 0 || result->findings->len > 0 ||
-	    bad_input(err,
-		"nothing was sampled: pmc_sample_start() refused this reload "
-		"on %s with %s",
-		result->profile, errno_name(g->report->refusal).s));
+	if (g->report->samples > 0 || result_has_new(result) ||
+	    result->failure != NULL)
+		return (true);
+	if (g->report->refusal != 0)
+		return (bad_input(err,
+		    "nothing was sampled: pmc_sample_start() refused this "
+		    "reload "
+		    "on %s with %s",
+		    result->profile, errno_name(g->report->refusal).s));
+	if (result->findings->len > 0)
+		return (bad_input(err, "nothing was sampled on %s: %s",
+		    result->profile, REPORTED(result, 0)->message));
+	g_ptr_array_add(g->report->notes,
+	    g_strdup(
+		"no CPU was busy for a whole period, so there is no sample"));
+	return (true);
 }
 
 /* Like a case that cannot be saved, a failure here costs only a note. */
@@ -82,11 +93,15 @@ play_to_output(
 	struct output out;
 	FILE *report;
 
+	if (format != NULL && o->event != NULL && format->on_logged == NULL)
+		return (bad_input(err,
+		    "--event: its samples cannot be written as %s",
+		    format->name));
 	if (!output_open(&out, o->output, err))
 		return (status);
 	report = out.stream;
 	if (format != NULL) {
-		samples_choose(format);
+		samples_choose(format, o->event != NULL);
 		g->samples_fd = fileno(out.stream);
 		report = output_is_standard(o->output) ? stderr : stdout;
 	}
@@ -132,13 +147,16 @@ run(const struct command *self, char ***argv, GError **err)
 		    "A recording to follow (default: steady at the TSC's rate)",
 		    "FILE"),
 		HINT_OPTIONS(o.hint),
-		OPTION(
-		    "reload", 0, &o.reload, "The period, in TSC cycles", "N"),
+		OPTION("reload", 0, &o.reload,
+		    "The period, in TSC cycles or events", "N"),
 		OPTION("rate", 0, &o.rate,
 		    "Or samples in a busy second (default: " DEFAULT_RATE ")",
 		    "HZ"),
 		OPTION("duration", 0, &o.duration,
 		    "Simulated time (default: the recording's, or 1s)", "TIME"),
+		OPTION("event", 0, &o.event,
+		    "Sample this as pmcstat -S would, not through the sampler",
+		    "NAME"),
 		OPTION("workload", 0, &o.workload,
 		    "What the CPUs run: kernel (default), user or syscalls",
 		    "KIND"),
@@ -161,6 +179,11 @@ run(const struct command *self, char ***argv, GError **err)
 	    !check_options(&o, (*argv)[0], err) || !run_plan(&o, &r, err) ||
 	    (s = gate_open_subject((*argv)[0], BUILD_CHECKED, err)) == NULL)
 		return (STATUS_INPUT);
+	if (s->sample_start == 0 && o.event == NULL)
+		return (bad_input(err,
+		    "%s has no in-kernel sampler; --event cycles samples as "
+		    "pmcstat would",
+		    s->path));
 	g_ptr_array_add(plans, r.plan);
 	g.report = report_new(self->name, s);
 	return (play_to_output(&g, &o, &r, err));

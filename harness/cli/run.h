@@ -10,7 +10,8 @@
 struct run_options {
 	struct common common;
 	struct hint_options hint;
-	char *profile, *trace, *reload, *rate, *duration, *workload, *output;
+	char *profile, *trace, *reload, *rate, *duration, *workload, *event,
+	    *output;
 };
 
 struct run {

@@ -1,6 +1,9 @@
 /* A run's options become a scenario, so that a finding has a case to replay. */
 #include "harness/cli/run.h"
 
+#include "harness/scenario/pmu_event.h"
+#include "harness/trace/convert.h"
+
 #define DEFAULT_CPUS 2
 
 struct settings {
@@ -66,6 +69,21 @@ read_reload(const struct run_options *o, struct settings *s, GError **err)
 	return (true);
 }
 
+/* Only cycles come at a rate that the TSC's can stand for. */
+static bool
+check_event(const struct run_options *o, const struct settings *s, GError **err)
+{
+	struct pmu_event event;
+
+	if (o->event == NULL)
+		return (true);
+	if (!pmu_event_parse(s->profile, o->event, &event, err))
+		return (option_failed("--event", err));
+	return (o->reload != NULL || event.counts == SIM_EV_CYCLES ||
+	    event.counts == SIM_EV_REF_CYCLES ||
+	    bad_input(err, "--event %s needs --reload N, in events", o->event));
+}
+
 static bool
 read_settings(const struct run_options *o, struct settings *s, struct run *run,
     GError **err)
@@ -82,7 +100,7 @@ read_settings(const struct run_options *o, struct settings *s, struct run *run,
 		"--duration", o->duration, &s->given.duration_ps, err) ||
 	    !check_choice(
 		"--workload", o->workload, "kernel|user|syscalls", err) ||
-	    !read_recording(o, &s->given, run, err))
+	    !check_event(o, s, err) || !read_recording(o, &s->given, run, err))
 		return (false);
 	r = run->recording != NULL ? run->recording : &none;
 	s->cpus = (uint32_t)first_of(s->given.cpus, r->cpus, DEFAULT_CPUS);
@@ -93,56 +111,69 @@ read_settings(const struct run_options *o, struct settings *s, struct run *run,
 	return (read_reload(o, s, err));
 }
 
-/* A pipe is gone by the time of a replay, and so are the options. */
+/*
+ * A pipe is gone by the time of a replay, and so are the options.  In a
+ * scenario, a name must be UTF-8, and $ begins a variable.
+ */
 static bool
 can_read_again(const char *path, const struct recording *r)
 {
-	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	g_autofree char *name = g_path_get_basename(path);
 	const struct hints *h = &r->hints;
 
-	if (strcmp(path, "-") == 0 || g_str_has_prefix(absolute, "/dev/") ||
+	if (strcmp(path, "-") == 0 || g_str_has_prefix(path, "/dev/") ||
 	    !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-	    !g_utf8_validate(absolute, -1, NULL))
+	    !g_utf8_validate(name, -1, NULL) || strchr(name, '$') != NULL)
 		return (false);
 	return (strcmp(r->format, "csv") == 0 ||
 	    (h->interval_ps | h->tsc_khz | h->busy_khz | h->busy_ppm | h->cpus |
 		h->duration_ps) == 0);
 }
 
-/* JSON's strings are YAML's too. */
-static bool
-append_trace(
-    GString *text, const struct run_options *o, struct run *run, GError **err)
+/* Returns the trace's folder.  JSON's strings are YAML's too. */
+static char *
+append_trace(GString *text, const struct run_options *o, struct run *run)
 {
 	const struct recording *r = run->recording;
-	g_autofree char *path = NULL, *quoted = NULL;
-	json_auto_t *name = NULL;
+	g_autofree char *path = NULL, *name = NULL, *quoted = NULL;
 
 	if (!can_read_again(o->trace, r))
 		run->copy_path = g_strdup_printf("%s/trace-%016" PRIx64 ".csv",
 		    o->common.out, trace_hash(r->trace));
 	path = g_canonicalize_filename(
 	    run->copy_path != NULL ? run->copy_path : o->trace, NULL);
-	if ((name = json_string(path)) == NULL)
-		return (bad_input(err, "%s: the path is not UTF-8", path));
 	trace_remember(path, r->trace);
-	quoted = json_dumps(name, JSON_ENCODE_ANY);
+	name = g_path_get_basename(path);
+	quoted = json_quote(name, strlen(name));
 	g_string_append_printf(text, "trace: %s\n", quoted);
-	return (true);
+	return (g_path_get_dirname(path));
 }
 
 static void
-append_steps(GString *text, const struct settings *s)
+append_start(GString *text, const struct settings *s)
 {
 	bool may_refuse = !g_strv_contains(
 			      (const char *const *)s->profile->tags,
 			      "sampling") ||
 	    s->reload >> (profile_counter_width(&s->profile->machine) - 4) != 0;
 
-	g_string_append_printf(text,
-	    "steps:\n  - {start: %" PRIu64 "%s}\n  - wait: %" PRIu64
-	    ".%03uns\n",
-	    s->reload, may_refuse ? ", expect: anything" : "",
+	g_string_append_printf(text, "  - {start: %" PRIu64 "%s}\n", s->reload,
+	    may_refuse ? ", expect: anything" : "");
+}
+
+static void
+append_steps(GString *text, const char *event, const struct settings *s)
+{
+	g_autofree char *name = NULL;
+
+	g_string_append(text, "steps:\n");
+	if (event == NULL)
+		append_start(text, s);
+	else
+		g_string_append_printf(text,
+		    "  - {allocate: %s, every: %" PRIu64 "}\n  - pmc: start\n",
+		    name = json_quote(event, strlen(event)), s->reload);
+	g_string_append_printf(text, "  - wait: %" PRIu64 ".%03uns\n",
 	    s->duration_ps / PS_PER_NS, (unsigned)(s->duration_ps % PS_PER_NS));
 }
 
@@ -151,7 +182,8 @@ run_plan(const struct run_options *o, struct run *run, GError **err)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	struct settings s = { 0 };
-	const struct scenario *scenario;
+	struct scenario *scenario;
+	char *folder = NULL;
 
 	if (!read_settings(o, &s, run, err))
 		return (false);
@@ -162,11 +194,14 @@ run_plan(const struct run_options *o, struct run *run, GError **err)
 		if (g_strcmp0(o->workload, workloads[i][0]) == 0)
 			g_string_append_printf(
 			    text, "workload: [{%s}]\n", workloads[i][1]);
-	if (o->trace != NULL && !append_trace(text, o, run, err))
+	if (o->trace != NULL)
+		folder = append_trace(text, o, run);
+	append_steps(text, o->event, &s);
+	if ((scenario = scenario_parse("run", "the options", text->str, err)) ==
+	    NULL)
 		return (false);
-	append_steps(text, &s);
-	scenario = scenario_parse("run", "the options", text->str, err);
-	return (scenario != NULL &&
-	    (run->plan = plan_make(
-		 scenario->variants->pdata[0], s.profile, err)) != NULL);
+	if (folder != NULL)
+		scenario->folder = folder;
+	run->plan = plan_make(scenario->variants->pdata[0], s.profile, err);
+	return (run->plan != NULL);
 }

@@ -5,6 +5,7 @@
 
 #include "harness/engine/engine.h"
 #include "harness/engine/worker.h"
+#include "harness/kernel/process.h"
 #include "harness/util/put.h"
 
 #define WRITE_SIZE 65536
@@ -15,6 +16,7 @@ static const struct sample_format *const formats[] = { &samples_csv,
 static const struct sample_format *chosen = &samples_csv;
 static char buffer[WRITE_SIZE + SAMPLES_ROOM];
 static int out_fd;
+static bool is_logged;
 
 char *samples_at;
 
@@ -41,9 +43,10 @@ samples_for_path(const char *path)
 }
 
 void
-samples_choose(const struct sample_format *format)
+samples_choose(const struct sample_format *format, bool logged)
 {
 	chosen = format;
+	is_logged = logged;
 }
 
 static void
@@ -72,6 +75,13 @@ workload_name(unsigned cpu)
 	return (name);
 }
 
+static void
+on_record(const struct event *ev)
+{
+	if (ev->a == PMCLOG_TYPE_CALLCHAIN)
+		chosen->on_logged(ev->detail);
+}
+
 const struct rule *
 samples_begin(int fd)
 {
@@ -79,7 +89,8 @@ samples_begin(int fd)
 
 	out_fd = fd;
 	samples_at = buffer;
-	writer.begin = chosen->begin;
+	writer.begin = is_logged ? chosen->begin_logged : chosen->begin;
+	writer.on[EV_RECORD] = is_logged ? on_record : NULL;
 	writer.on[EV_DELIVERED] = chosen->on_delivered;
 	return (&writer);
 }

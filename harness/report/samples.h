@@ -9,12 +9,18 @@
 /* Enough for one sample in any format, with the deepest chain. */
 #define SAMPLES_ROOM 32768
 
+struct record;
+
 struct sample_format {
 	const char *name;
 	const char *suffixes[3];
 	void (*begin)(void); /* before the machine has threads; or NULL */
 	observer_fn *on_delivered;
 	void (*end)(void); /* or NULL */
+
+	/* For a userland PMC's samples, as hwpmc logs them; or NULL. */
+	void (*begin_logged)(void);
+	void (*on_logged)(const struct record *r);
 };
 
 extern const struct sample_format samples_csv, samples_folded, samples_jsonl,
@@ -23,7 +29,7 @@ extern const struct sample_format samples_csv, samples_folded, samples_jsonl,
 /* In the parent; both return NULL if there is no such format. */
 const struct sample_format *samples_named(const char *name);
 const struct sample_format *samples_for_path(const char *path);
-void samples_choose(const struct sample_format *format);
+void samples_choose(const struct sample_format *format, bool logged);
 
 /* Returns the observer for the run; samples_finish() follows the run. */
 const struct rule *samples_begin(int fd);

@@ -150,5 +150,9 @@ end_log(void)
 	put(RECORD(PMCLOG_CLOSELOG, .tsc = last_tsc), NULL);
 }
 
-const struct sample_format samples_pmclog = { "pmclog", { ".pmclog", ".pmc" },
-	NULL, write_sample, end_log };
+const struct sample_format samples_pmclog = {
+	"pmclog",
+	{ ".pmclog", ".pmc" },
+	.on_delivered = write_sample,
+	.end = end_log,
+};

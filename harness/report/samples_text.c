@@ -1,5 +1,5 @@
 /* Samples as CSV, as JSON Lines and as folded stacks. */
-#include "harness/kernel/kernel.h"
+#include "harness/kernel/process.h"
 #include "harness/report/samples.h"
 #include "harness/trace/folded.h"
 #include "harness/util/put.h"
@@ -7,6 +7,7 @@
 #define COLUMNS                                                             \
 	"time_ns,cpu,freq_mhz,freq_valid,true_mhz,reload,next_reload,busy_" \
 	"ns\n"
+#define LOGGED_COLUMNS "time_ns,cpu,tsc,pid,tid,pc\n"
 
 static struct folded *stacks;
 
@@ -89,6 +90,41 @@ write_jsonl(const struct event *ev)
 	samples_wrote(put_text(at, "}\n"));
 }
 
+/* A logged sample has no frequency, and its time is that of its TSC. */
+static char *
+put_logged(char *at, const struct record *r, bool json)
+{
+	uint32_t rest = 0;
+
+	at = put_number(put_key(at, json, "time_ns"),
+	    sim_scale(r->tsc, PPM, facts.profile->tsc_khz, &rest), ',');
+	at = put_number(put_key(at, json, "cpu"), r->cpu, ',');
+	at = put_number(put_key(at, json, "tsc"), r->tsc, ',');
+	at = put_number(put_key(at, json, "pid"), r->pid, ',');
+	at = put_number(put_key(at, json, "tid"), r->tid, ',');
+	return (put_key(at, json, "pc"));
+}
+
+static void
+begin_logged_csv(void)
+{
+	samples_wrote(put_text(samples_at, LOGGED_COLUMNS));
+}
+
+static void
+write_logged_csv(const struct record *r)
+{
+	samples_wrote(put_hex(put_logged(samples_at, r, false), r->pc, '\n'));
+}
+
+static void
+write_logged_jsonl(const struct record *r)
+{
+	char *at = put_logged(put_text(samples_at, "{"), r, true);
+
+	samples_wrote(put_text(put_addresses(at, &r->pc, 1), "}\n"));
+}
+
 static void
 begin_folded(void)
 {
@@ -96,14 +132,27 @@ begin_folded(void)
 }
 
 static void
-add_stack(const struct event *ev)
+add_stack(uint32_t cpu, uint32_t pid, const uintptr_t *chain, size_t frames)
+{
+	bool is_workload = cpu < (unsigned)kern.ncpus &&
+	    pid == kern.cpus[cpu].workload->proc->pid;
+
+	folded_add(stacks, is_workload ? workload_name(cpu).s : "kernel", chain,
+	    frames);
+}
+
+static void
+fold_delivered(const struct event *ev)
 {
 	const struct sample *s = ((const struct delivery *)ev->detail)->sample;
-	bool is_workload = s->cpu < (unsigned)kern.ncpus &&
-	    s->pid == kern.cpus[s->cpu].workload->proc->pid;
 
-	folded_add(stacks, is_workload ? workload_name(s->cpu).s : "kernel",
-	    s->pcs, sample_frames(s));
+	add_stack(s->cpu, s->pid, s->pcs, sample_frames(s));
+}
+
+static void
+fold_logged(const struct record *r)
+{
+	add_stack(r->cpu, r->pid, &r->pc, 1);
 }
 
 static void
@@ -115,9 +164,28 @@ end_folded(void)
 		samples_wrote(put_text(samples_at, lines->pdata[i]));
 }
 
-const struct sample_format samples_csv = { "csv", { ".csv" }, begin_csv,
-	write_csv };
-const struct sample_format samples_jsonl = { "jsonl", { ".jsonl", ".ndjson" },
-	NULL, write_jsonl };
-const struct sample_format samples_folded = { "folded", { ".folded" },
-	begin_folded, add_stack, end_folded };
+const struct sample_format samples_csv = {
+	"csv",
+	{ ".csv" },
+	.begin = begin_csv,
+	.on_delivered = write_csv,
+	.begin_logged = begin_logged_csv,
+	.on_logged = write_logged_csv,
+};
+
+const struct sample_format samples_jsonl = {
+	"jsonl",
+	{ ".jsonl", ".ndjson" },
+	.on_delivered = write_jsonl,
+	.on_logged = write_logged_jsonl,
+};
+
+const struct sample_format samples_folded = {
+	"folded",
+	{ ".folded" },
+	.begin = begin_folded,
+	.on_delivered = fold_delivered,
+	.end = end_folded,
+	.begin_logged = begin_folded,
+	.on_logged = fold_logged,
+};

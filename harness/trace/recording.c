@@ -185,6 +185,8 @@ recording_finish(struct recording *r)
 	if (r->tsc_readings > 0)
 		r->tsc_khz =
 		    (uint32_t)(r->tsc_sum_khz / (double)r->tsc_readings + 0.5);
+	if (r->trace->rows == 0)
+		recording_lacks(r, "none of its intervals can be used");
 	if (r->missing == NULL)
 		note_silent_cpus(r);
 }

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,15 +16,14 @@
 static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM,
 	SIGXCPU };
 
-/* What those must not leave behind.  A worker leaves them to their maker. */
+/* What those must not leave behind. */
 static const char *volatile unfinished[MAX_OPEN];
-static volatile pid_t maker;
 
 static void
 on_fatal_signal(int number)
 {
 	for (size_t i = 0; i < MAX_OPEN; i++)
-		if (unfinished[i] != NULL && getpid() == maker)
+		if (unfinished[i] != NULL)
 			unlink(unfinished[i]);
 	signal(number, SIG_DFL);
 	raise(number);
@@ -42,16 +42,34 @@ replace_unfinished(const char *old, const char *new)
 
 /* A signal that the caller has us ignore stays ignored. */
 static void
-remove_if_killed(const char *path)
+swap_handlers(sighandler_t from, sighandler_t to)
 {
 	struct sigaction old;
 
-	maker = getpid();
-	replace_unfinished(NULL, path);
 	for (size_t i = 0; i < nitems(fatal_signals); i++)
 		if (sigaction(fatal_signals[i], NULL, &old) == 0 &&
-		    old.sa_handler == SIG_DFL)
-			signal(fatal_signals[i], on_fatal_signal);
+		    old.sa_handler == from)
+			signal(fatal_signals[i], to);
+}
+
+/* A worker just dies, and leaves the files to its parent. */
+static void
+after_fork(void)
+{
+	swap_handlers(on_fatal_signal, SIG_DFL);
+}
+
+static void
+remove_if_killed(const char *path)
+{
+	static bool is_watching;
+
+	replace_unfinished(NULL, path);
+	if (is_watching)
+		return;
+	is_watching = true;
+	swap_handlers(SIG_DFL, on_fatal_signal);
+	pthread_atfork(NULL, NULL, after_fork);
 }
 
 static bool

@@ -73,7 +73,7 @@ TEXT = {
 
 def write_text(name, megabytes, changing):
     head, interval, time = TEXT[name]
-    blocks = [interval(mhz) for mhz in (CLOCKS if changing else CLOCKS[:1])]
+    blocks = list(map(interval, CLOCKS if changing else [[2000] * CPUS]))
     with open("recording", "w") as f:
         step, size = 0, f.write(head)
         while size < megabytes * 1e6:
@@ -90,7 +90,7 @@ def write_pmclog(megabytes):
     with open("recording", "wb") as f:
         f.write(record(3, 0, struct.pack("<IIQ80x", 10 << 24, 1, 2250000000)))
         for c in range(CPUS):
-            f.write(record(5, 0, struct.pack("<IIIIQ", c << 20, 1, 0, 0, 10**6)))
+            f.write(record(5, 0, struct.pack("<II8xQ", c << 20, 1, 10**6)))
         bodies = [struct.pack("<4I8Q", c, c, c << 20, c << 16,
                               *range(1 << 63, (1 << 63) + 8))
                   for c in range(CPUS)]

@@ -78,8 +78,9 @@ def is_gone(pid):
 @pytest.mark.parametrize("args", WRITERS, ids=" ".join)
 def test_a_full_disk(pmcsim, old, args):
     options = {"input": LOG, "text": False, "status": 3}
+    size = 200 if "json" in args else 4096
     done = pmcsim(*args, "-o", old, **options, preexec_fn=lambda:
-                  resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)))
+                  resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
     assert b"File too large" in done.stderr
     done = pmcsim(*args, "-o", "/dev/full", **options)
     assert b"No space left" in done.stderr

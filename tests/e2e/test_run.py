@@ -9,7 +9,7 @@ import pytest
 from conftest import TOP
 
 OURS = TOP / "fixtures/traces"
-FAULTY = TOP / "fixtures/faults/freq-value.diff"
+FAULTY = TOP / "fixtures/faults/sample-field.diff"
 
 
 def rows(pmcsim, *args, **options):
@@ -126,6 +126,37 @@ def test_a_finding_has_samples_and_a_case_that_replays(pmcsim, options, piped):
     assert again["findings"][0]["message"] == found["findings"][0]["message"]
 
 
+def test_an_event_is_sampled_as_pmcstat_would(pmcsim):
+    args = ["run", "--event", "instructions", "--reload", 2500000, "--cpus", 1,
+            "--tsc-mhz", 2000, "--duration", "3.5ms", "--format"]
+    # The model retires 1.25 instructions a cycle.
+    table = list(csv.DictReader(pmcsim(*args, "csv").stdout.splitlines()))
+    assert [int(row["time_ns"]) for row in table] == [1e6, 2e6, 3e6]
+    assert [json.loads(line)["pc"] for line in
+            pmcsim(*args, "jsonl").stdout.splitlines()] == [
+                [row["pc"]] for row in table]
+    assert pmcsim(*args, "folded").stdout == "".join(
+        f"workload0;{row['pc']} 1\n" for row in table)
+
+
+def test_a_stock_module_is_sampled_by_event(pmcsim, built):
+    args = ["run", built("15.0-stock-invariants"), "--duration", "10.5ms"]
+    assert "--event cycles" in pmcsim(*args, status=2).stderr
+    assert pmcsim.json(*args, "--event", "cycles")["samples"] == 20
+
+
+@pytest.mark.parametrize("name", ["$a/b: 'c'.csv", "a/$b", "\udcff/\udcff"])
+def test_a_trace_may_have_any_name(pmcsim, name):
+    path = pmcsim.folder / name
+    path.parent.mkdir()
+    path.write_text("time_s,cpu,mhz\n0,0,1234\n")
+    assert {r["freq_mhz"] for r in rows(pmcsim, "--trace", name)} == {1234}
+
+
+def test_a_run_too_short_for_a_sample_says_so(pmcsim):
+    assert "there is no sample" in pmcsim("run", "--duration", "1us").stdout
+
+
 def test_a_json_file_gets_the_report(pmcsim):
     assert pmcsim("run", "--duration", "5ms", "-o", "r.json").stdout == ""
     assert json.load(open(pmcsim.folder / "r.json"))["samples"] == 10
@@ -142,6 +173,10 @@ def test_a_json_file_gets_the_report(pmcsim):
     ("--profile z80", "--profile:"),
     ("--format xls", "--format: 'xls'"),
     ("--workload idle", "--workload: 'idle'"),
+    ("--event nothing", "--event:"),
+    ("--event branches", "needs --reload"),
+    ("--event cycles -o s.pmclog", "cannot be written as pmclog"),
+    ("--event cycles --profile guest-nopmu --out ../c", "nothing was"),
     ("--busy 0.5", "go with --trace"),
     ("--trace t --cpus 1", "has rows for CPU 1"),
     ("--trace t -o t", "would be overwritten"),

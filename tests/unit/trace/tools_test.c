@@ -10,14 +10,14 @@
 	" a-1 [000] " time ": cpu_idle: state=" state " cpu_id=" cpu "\n"
 #define COUNT(second, count, event)                                            \
 	"  " second ".000000000,CPU0," count ",," event ",1000000000,100.00,," \
-							"\n"
+	"\n"
 #define PAIR(second)                          \
 	COUNT(second, "1500000000", "cycles") \
 	COUNT(second, "1000000000", "ref-cycles")
 #define LOADREC "usr.app.powerdxx.loadrec.features=1\n"
 #define POLL(load, mhz)                                                    \
 	"load " load "%, current freq " mhz " MHz ( 0), wanted freq 9000 " \
-					    "MHz\n"
+	"MHz\n"
 
 static const struct reading readings[] = {
 	/* turbostat */
