@@ -16,6 +16,15 @@
 # which a sampler's clean-up must come ahead of.
 
 scopes:
+  - name: amd_allocate_pmc
+    file: sys/dev/hwpmc/hwpmc_amd.c
+    known_by: [pm_amd_sub_class EINVAL, strlen pmc_cpuid pm_amd_evsel]
+    seams:
+      - name: fits
+        about: the request fits row ri, and may still be refused
+        after: [^if PMC_AMD_SUB_CLASS_DATA_FABRIC EINVAL]
+        before: ["^if strlen pmc_cpuid {"]
+
   - name: amd_write_pmc
     file: sys/dev/hwpmc/hwpmc_amd.c
     known_by: [WRI, AMD_RELOAD_COUNT_TO_PERFCTR_VALUE PMC_IS_SAMPLING_MODE]

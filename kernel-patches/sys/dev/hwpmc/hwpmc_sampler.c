@@ -158,11 +158,12 @@ pmc_sampler_add_cpu(
 	pm->pm_caps = pa->pm_caps;
 	pm->pm_flags = pa->pm_flags;
 	pm->pm_sc.pm_reloadcount = pa->pm_count;
+	pm->pm_owner = &pmc_sampler_owner;
 	if ((adjri = pmc_sampler_take_row(pcd, pm, pa)) < 0) {
+		pm->pm_owner = NULL;
 		pmc_destroy_pmc_descriptor(pm);
 		return (ENOSPC);
 	}
-	pm->pm_owner = &pmc_sampler_owner;
 	LIST_INSERT_HEAD(&pmc_sampler_owner.po_pmcs, pm, pm_next);
 	return (pmc_sampler_arm(pcd, (int)pa->pm_cpu, adjri, pm));
 }

@@ -40,6 +40,7 @@ amd_allocate_pmc(
 	    amd->pm_amd_sub_class != amd_pmcdesc[ri].pm_subclass ||
 	    (amd->pm_amd_config & ~AMD_VALID_BITS))
 		return (EINVAL);
+	/* SEAM amd_allocate_pmc.fits */
 	pm->pm_md.pm_amd.pm_amd_evsel = amd->pm_amd_config;
 	return (0);
 }
