@@ -302,22 +302,11 @@ remedy(const char *text)
 	return ("");
 }
 
-bool
-graft_diff(struct graft *g, const char *text, const char *name, GError **err)
+static bool
+check_builtin_edits(const GArray *files, bool *has_any, GError **err)
 {
-	g_autoptr(GArray) lines = lines_split(text, name);
 	const struct file_diff *file;
-	bool edits_builtin = false;
-	GArray *files;
 
-	g->diff = g_strdup(text);
-	if ((files = diff_parse(lines, err)) == NULL ||
-	    !check_size(files, name, err))
-		return (false);
-	if (files->len == 0)
-		return (bad_input(err,
-		    "%s: neither a unified diff nor a kernel module%s", name,
-		    remedy(text)));
 	for (unsigned i = 0; i < files->len; i++) {
 		file = FILE_DIFF(files, i);
 		if (!g_str_has_prefix(file->path, SAMPLER_FOLDER))
@@ -326,9 +315,32 @@ graft_diff(struct graft *g, const char *text, const char *name, GError **err)
 			return (bad_input(err,
 			    "%s:%u: %s is no file of the built-in sampler "
 			    "that a diff can edit",
-			    name, file->header.number, file->path));
-		edits_builtin = true;
+			    file->header.file, file->header.number,
+			    file->path));
+		*has_any = true;
 	}
-	return ((!edits_builtin || graft_builtin(g, files, err)) &&
-	    graft_files(g, files, err));
+	return (true);
+}
+
+/* A diff that leaves the stand-in as it is would pass without being judged. */
+bool
+graft_diff(struct graft *g, const char *text, const char *name, GError **err)
+{
+	g_autoptr(GArray) lines = lines_split(text, name);
+	bool edits_builtin = false;
+	GArray *files;
+
+	if ((files = diff_parse(lines, err)) == NULL ||
+	    !check_size(files, name, err))
+		return (false);
+	if (files->len == 0)
+		return (bad_input(err,
+		    "%s: neither a unified diff nor a kernel module%s", name,
+		    remedy(text)));
+	return (check_builtin_edits(files, &edits_builtin, err) &&
+	    (!edits_builtin || graft_builtin(g, files, err)) &&
+	    graft_files(g, files, err) &&
+	    (g->blocks->len > 0 ||
+		bad_input(err, "%s: nothing to judge: it adds no kernel code",
+		    name)));
 }

@@ -71,9 +71,7 @@ static const struct row placed[] = {
 	    "body" },
 	{ PMC_H, "", " \tint ps_ticks;\n-\t/* spare */\n+\tint mine;\n",
 	    "pmc_sample.fields" },
-	{ PMC_H, "", "-/* Old words. */\n+/* New words. */\n", "" },
 	{ "sys/dev/hwpmc/mine.c", NULL, "+int mine;\n", "new" },
-	{ "usr.sbin/pmcstat/pmcstat.c", "", "-a();\n", "" },
 };
 
 TABLE_TEST(a_hunk_goes_to_its_seam, nitems(placed))
@@ -96,6 +94,9 @@ static const struct row refused[] = {
 	{ AMD, "amd_intr.nowhere", HOOK, "in amd_intr.nowhere" },
 	{ "sys/kern/kern_pmc.c", "", " a();\n" HOOK, "outside the stand-in" },
 	{ "copy/mine.c", "", " a();\n" HOOK, "outside the stand-in" },
+	{ PMC_H, "", "-/* Old words. */\n+/* New words. */\n",
+	    "nothing to judge" },
+	{ "usr.sbin/pmcstat/pmcstat.c", "", "-a();\n", "nothing to judge" },
 	{ AMD, NULL, "+int a;\n", "new, but exists already" },
 	/* No name may lead out of the scratch folder, or into a command line.
 	 */
