@@ -6,35 +6,9 @@
 
 struct options {
 	struct common common;
-	char **only;
-	char **folders;
-	char **profiles;
+	struct selection selection;
 	char *coverage;
 };
-
-static GPtrArray *
-choose_plans(const struct options *o, GError **err)
-{
-	g_autoptr(GPtrArray) plans = g_ptr_array_new();
-	g_autoptr(GPtrArray) profiles = NULL;
-	g_autoptr(GPtrArray) scenarios = NULL;
-
-	if ((profiles = profiles_choose(o->profiles, err)) == NULL ||
-	    (scenarios = scenarios_load(o->folders, err)) == NULL)
-		return (NULL);
-	for (unsigned i = 0; i < scenarios->len; i++)
-		if (!plans_add(
-			plans, scenarios->pdata[i], profiles, o->only, err))
-			return (NULL);
-	if (plans->len > 0)
-		return (g_steal_pointer(&plans));
-	(void)bad_input(err,
-	    "nothing to run: no scenario matches%s%s; see `pmcsim list "
-	    "scenarios'",
-	    o->only != NULL ? " " : " the profiles given",
-	    o->only != NULL ? o->only[0] : "");
-	return (NULL);
-}
 
 /*
  * A diff's lines are counted in a build without optimisation, which may behave
@@ -105,13 +79,7 @@ check(const struct command *self, char ***argv, GError **err)
 {
 	struct options o = { 0 };
 	const GOptionEntry entries[] = {
-		OPTIONS("only", &o.only,
-		    "Only scenarios whose name, or name@profile, matches",
-		    "GLOB"),
-		OPTIONS("scenarios", &o.folders, "Add this folder's scenarios",
-		    "DIR"),
-		OPTIONS("profile", &o.profiles,
-		    "Only this profile: a name, or a YAML file", "NAME"),
+		SELECTION_OPTIONS(&o.selection),
 		OPTION("coverage", 0, &o.coverage,
 		    "Write an lcov tracefile of the patch's lines", "FILE"),
 		OPTION(
@@ -123,7 +91,7 @@ check(const struct command *self, char ***argv, GError **err)
 
 	if (!parse_options(self, entries, &o.common, 0, 1, argv, err) ||
 	    !check_choice("--format", o.common.format, report_formats, err) ||
-	    (g.plans = choose_plans(&o, err)) == NULL ||
+	    (g.plans = plans_choose(&o.selection, err)) == NULL ||
 	    (s = gate_open_subject((*argv)[0], BUILD_CHECKED, err)) == NULL)
 		return (STATUS_INPUT);
 	g.report = report_new(self->name, s);

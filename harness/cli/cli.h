@@ -3,7 +3,7 @@
 #define CLI_CLI_H
 
 #include "harness/report/report.h"
-#include "harness/scenario/plan.h"
+#include "harness/scenario/play.h"
 
 struct command {
 	const char *name;
@@ -15,8 +15,8 @@ struct command {
 	    const struct command *self, char ***argv, GError **err);
 };
 
-extern const struct command command_check, command_fuzz, command_list,
-    command_merge, command_replay, command_run, command_trace;
+extern const struct command command_boot, command_check, command_fuzz,
+    command_list, command_merge, command_replay, command_run, command_trace;
 
 /* Options that every command that runs a subject takes. */
 struct common {
@@ -56,6 +56,22 @@ GPtrArray *profiles_choose(char *const *names, GError **err);
 bool plans_add(GPtrArray *plans, const struct scenario *s,
     const GPtrArray *profiles, char *const *only, GError **err);
 
+struct selection {
+	char **only;
+	char **folders;
+	char **profiles;
+};
+
+#define SELECTION_OPTIONS(s)                                                   \
+	OPTIONS("only", &(s)->only,                                            \
+	    "Only scenarios whose name, or name@profile, matches", "GLOB"),    \
+	    OPTIONS("scenarios", &(s)->folders, "Add this folder's scenarios", \
+		"DIR"),                                                        \
+	    OPTIONS("profile", &(s)->profiles,                                 \
+		"Only this profile: a name, or a YAML file", "NAME")
+
+GPtrArray *plans_choose(const struct selection *o, GError **err);
+
 /* gate.c */
 struct gate {
 	const struct common *options;
@@ -65,6 +81,10 @@ struct gate {
 	bool is_patient;
 	const char *case_path; /* if the one plan came from a case */
 	bool is_search;	       /* each plan is there for its saved finding */
+
+	/* For a guest: its play_run(), and why it cannot play a plan, if so. */
+	void (*play)(const struct play *p);
+	const char *(*objection)(const struct plan *plan);
 };
 
 struct subject *gate_open_subject(

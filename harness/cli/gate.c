@@ -66,7 +66,10 @@ play(unsigned index, int fd, void *arg)
 		p.observer = samples_begin(b->samples_fd);
 	if (r->timeline != NULL && b->subject == r->subject)
 		p.observer = timeline_observe(r->timeline, p.observer);
-	play_run(&p);
+	if (b->gate->play != NULL)
+		b->gate->play(&p);
+	else
+		play_run(&p);
 	if (b->samples_fd >= 0)
 		samples_finish();
 	run_answer();
@@ -132,6 +135,10 @@ run_subject(struct gate *g, GError **err)
 	for (unsigned i = 0; i < g->plans->len; i++) {
 		RESULT(g->report, i)->skipped = plan_lacks(
 		    g->plans->pdata[i], b.subject);
+		if (RESULT(g->report, i)->skipped == NULL &&
+		    g->objection != NULL)
+			RESULT(g->report, i)->skipped = g->objection(
+			    g->plans->pdata[i]);
 		if (RESULT(g->report, i)->skipped == NULL)
 			g_array_append_val(chosen, i);
 	}

@@ -60,3 +60,27 @@ plans_add(GPtrArray *plans, const struct scenario *s, const GPtrArray *profiles,
 	}
 	return (true);
 }
+
+GPtrArray *
+plans_choose(const struct selection *o, GError **err)
+{
+	g_autoptr(GPtrArray) plans = g_ptr_array_new();
+	g_autoptr(GPtrArray) profiles = NULL;
+	g_autoptr(GPtrArray) scenarios = NULL;
+
+	if ((profiles = profiles_choose(o->profiles, err)) == NULL ||
+	    (scenarios = scenarios_load(o->folders, err)) == NULL)
+		return (NULL);
+	for (unsigned i = 0; i < scenarios->len; i++)
+		if (!plans_add(
+			plans, scenarios->pdata[i], profiles, o->only, err))
+			return (NULL);
+	if (plans->len > 0)
+		return (g_steal_pointer(&plans));
+	(void)bad_input(err,
+	    "nothing to run: no scenario matches%s%s; see `pmcsim list "
+	    "scenarios'",
+	    o->only != NULL ? " " : " the profiles given",
+	    o->only != NULL ? o->only[0] : "");
+	return (NULL);
+}

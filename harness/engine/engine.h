@@ -5,10 +5,14 @@
 #include "harness/subject/subject.h"
 
 /* In a service that a module calls: the return address in the module. */
+#ifdef GUEST
+#define CALLER ((uint32_t)(uintptr_t)__builtin_return_address(0))
+#else
 #define CALLER                           \
 	(engine_kind == ENGINE_UNICORN ? \
 		unicorn_caller() :       \
 		(uint32_t)(uintptr_t)__builtin_return_address(0))
+#endif
 
 enum engine_kind {
 	ENGINE_NATIVE,
@@ -63,6 +67,10 @@ int64_t unicorn_call(
 uint32_t unicorn_caller(void);
 
 /* The one way to call a function that may be the module's. */
+#ifdef GUEST
+int64_t engine_call(
+    uintptr_t function, uintptr_t a0, uintptr_t a1, uintptr_t a2, uintptr_t a3);
+#else
 static inline int64_t
 engine_call(
     uintptr_t function, uintptr_t a0, uintptr_t a1, uintptr_t a2, uintptr_t a3)
@@ -73,6 +81,7 @@ engine_call(
 	return (((int64_t(*)(uintptr_t, uintptr_t, uintptr_t,
 	    uintptr_t))function)(a0, a1, a2, a3));
 }
+#endif
 
 /* run.c: the run is over, or has met something that pmcsim cannot do. */
 __attribute__((noreturn)) void run_end(void);

@@ -66,8 +66,8 @@ hardclock(struct kcpu *c)
 	td->interrupts--;
 }
 
-static void
-nmi(struct kcpu *c, unsigned causes)
+void
+cpu_nmi(struct kcpu *c, unsigned causes)
 {
 	static struct call call = { OP_NMI }, callchain = { OP_CALLCHAIN };
 	struct kthread *td = c->current;
@@ -100,7 +100,8 @@ nmi(struct kcpu *c, unsigned causes)
 static bool
 nmi_is_due(const struct kcpu *c)
 {
-	return (c->sim.nmi_pending != 0 && !c->sim.nmi_blocked);
+	return (c->sim.nmi_pending != 0 && !c->sim.nmi_blocked &&
+	    !kern.has_real_nmis);
 }
 
 static bool
@@ -130,7 +131,7 @@ cpu_poll(void)
 		if (tick_is_due(c))
 			hardclock(c);
 		else if (nmi_is_due(c))
-			nmi(c, sim_nmi_take(&c->sim));
+			cpu_nmi(c, sim_nmi_take(&c->sim));
 		else if (actor_is_due(c))
 			sched_switch();
 		else

@@ -128,6 +128,7 @@ struct kernel {
 	struct kproc *proc0;
 	bool is_parked; /* the workloads are halted, with the ticks running */
 	bool is_observing;
+	bool has_real_nmis; /* in a guest; nobody polls for them */
 
 	const struct subject *subject;
 	const struct abi *abi;
@@ -164,13 +165,18 @@ bool cpu_has_aperf(void);
 
 /* sched.c */
 void sched_init(void);
-void sched_begin(void);
-void sched_poke(struct kcpu *c);
+void sched_set_time(uint64_t now_ps);
+void sched_resume(struct kthread *from, struct kcpu *c);
 void sched_reconsider(void);
 void sched_switch(void);
+void cpu_spend(uint64_t ps);
+
+/* queue.c */
+void queue_init(void);
+void sched_begin(void);
+void sched_poke(struct kcpu *c);
 void cpu_sync(struct kcpu *c);
 void cpu_step(uint64_t until_ps);
-void cpu_spend(uint64_t ps);
 void cpu_stall(uint64_t ps);
 uint64_t cpu_wake_ps(const struct kcpu *c);
 
@@ -187,6 +193,7 @@ void snapshot_restore(void);
 bool cpu_has_work(const struct kcpu *c);
 void cpu_poll(void);
 void cpu_outlast_skid(void);
+void cpu_nmi(struct kcpu *c, unsigned causes);
 uint64_t cpu_next_tick_ps(struct kcpu *c);
 int nmi_handler_count(void);
 
@@ -293,6 +300,7 @@ void fail_arm(const struct call *call, enum fallible step, int cpu);
 bool fail_now(enum fallible step, int cpu);
 
 /* libkern.c */
+void panic_report(const char *format, va_list ap) G_GNUC_PRINTF(1, 0);
 __attribute__((noreturn)) void kernel_panic(
     const char *kind, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -49,7 +49,8 @@ name_assertion(char kind[MAX_KIND], const char *format)
 	kind[n] = '\0';
 }
 
-static G_GNUC_PRINTF(1, 0) void report(const char *format, va_list ap)
+void
+panic_report(const char *format, va_list ap)
 {
 	char kind[MAX_KIND], text[MAX_MESSAGE];
 
@@ -77,7 +78,7 @@ static G_GNUC_PRINTF(1, 2) void panic(const char *format, ...)
 	va_list ap;
 
 	va_start(ap, format);
-	report(format, ap);
+	panic_report(format, ap);
 	va_end(ap);
 	run_end();
 }
@@ -89,7 +90,7 @@ static G_GNUC_PRINTF(1, 2) void kassert_panic(const char *format, ...)
 	va_list ap;
 
 	va_start(ap, format);
-	report(format, ap);
+	panic_report(format, ap);
 	va_end(ap);
 }
 EXPORT(kassert_panic, kassert_panic);

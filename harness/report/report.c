@@ -114,9 +114,14 @@ replay_command(const struct report *r, const struct result *result)
 	command = g_string_new(NULL);
 	append_argument(
 	    command, g_get_prgname() != NULL ? g_get_prgname() : "pmcsim");
-	g_string_append(command, " replay");
+	g_string_append(
+	    command, r->subject->is_booted ? " boot --case" : " replay");
 	append_argument(command, result->case_path);
 	if (r->subject->path != NULL)
 		append_argument(command, r->subject->path);
+	if (r->subject->kernel_path != NULL) {
+		g_string_append(command, " --kernel");
+		append_argument(command, r->subject->kernel_path);
+	}
 	return (g_string_free(g_string_erase(command, 0, 1), FALSE));
 }

@@ -42,6 +42,7 @@ void
 rules_begin(const struct facts *f, const struct rule *extra)
 {
 	facts = *f;
+	facts.tsc_mhz = f->profile->tsc_khz / 1000.0;
 	memset(observers, 0, sizeof(observers));
 	history_begin();
 	enlist(&ledger);

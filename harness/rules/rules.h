@@ -47,7 +47,7 @@ struct outcome {
 struct facts {
 	const struct sim_profile *profile;
 	int ncpus;
-	double tsc_mhz;
+	double tsc_mhz; /* rules_begin() works it out */
 	uint64_t tick_ps;
 	uint32_t ring_size;
 	uint32_t chain_depth;

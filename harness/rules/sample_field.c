@@ -52,7 +52,11 @@ check_frames(
 	uint32_t i = 1, known = MIN(s->nframes, MIN(with_user, depth));
 	uintptr_t first = frame_pc(t->in_user_mode, t->tid, 0);
 
-	if (!t->is_user_thread ||
+	/* A guest's stacks are real, and only their first address is known. */
+	if (t->frames == 0)
+		expect(
+		    ev, "hs_nframes", CLAMP(s->nframes, 1, depth), s->nframes);
+	else if (!t->is_user_thread ||
 	    (s->nframes != MIN(with_user, depth) &&
 		s->nframes != MIN(with_user, MAX(depth - 1, 1))) ||
 	    (s->nframes < own && !t->in_user_mode))

@@ -254,7 +254,6 @@ play_run(const struct play *p)
 	    &(struct facts){
 		.profile = &plan->machine,
 		.ncpus = kern.ncpus,
-		.tsc_mhz = plan->machine.tsc_khz / 1000.0,
 		.tick_ps = kern.tick_ps,
 		.ring_size = plan->kernel.nsamples,
 		.chain_depth = plan->kernel.callchaindepth,

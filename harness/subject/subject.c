@@ -56,6 +56,28 @@ check_build(const struct subject *s, GError **err)
 		"INVARIANTS"));
 }
 
+/* Fill in what its module's symbols and debug information tell. */
+bool
+subject_describe(struct subject *s, GError **err)
+{
+	const char *name = s->path != NULL ? s->path : "the built-in subject";
+
+	s->debug = debug_open(s->module, s->module_path, name, err);
+	if (s->debug == NULL)
+		return (false);
+	s->md = module_symbol(s->module, "md");
+	if (!abi_read(&s->abi, s->debug, err) || !check_build(s, err)) {
+		g_prefix_error(err, "%s: ", name);
+		return (false);
+	}
+	if (s->abi.has_sampler) {
+		s->sample_start = module_symbol(s->module, "pmc_sample_start");
+		s->sample_stop = module_symbol(s->module, "pmc_sample_stop");
+	}
+	s->moved = g_array_new(FALSE, FALSE, sizeof(struct moved));
+	return (true);
+}
+
 static struct subject *
 link_module(struct subject proto, const GString *image, resolve_fn *resolve,
     GError **err)
@@ -71,21 +93,10 @@ link_module(struct subject proto, const GString *image, resolve_fn *resolve,
 		    name);
 		return (NULL);
 	}
-	s->debug = debug_open(s->module, s->module_path, name, err);
-	if (s->debug == NULL)
+	if (!subject_describe(s, err))
 		return (NULL);
-	s->md = module_symbol(s->module, "md");
-	if (!abi_read(&s->abi, s->debug, err) || !check_build(s, err)) {
-		g_prefix_error(err, "%s: ", name);
-		return (NULL);
-	}
-	if (s->abi.has_sampler) {
-		s->sample_start = module_symbol(s->module, "pmc_sample_start");
-		s->sample_stop = module_symbol(s->module, "pmc_sample_stop");
-	}
 	alias_move_shadow(s->module);
 	s->code = sites_scan(s->module);
-	s->moved = g_array_new(FALSE, FALSE, sizeof(struct moved));
 	return (check_links(s, err) ? g_steal_pointer(&s) : NULL);
 }
 
@@ -137,8 +148,17 @@ subject_open(
 char *
 subject_title(const struct subject *s)
 {
+	const char *guest = s->is_booted ?
+	    ", booted in pmcsim's stand-in guest" :
+	    "";
+
+	if (s->kernel_path != NULL)
+		return (g_strdup_printf("%s, booted in QEMU with %s", s->path,
+		    strcmp(s->path, s->kernel_path) == 0 ? "its own hwpmc" :
+							   s->kernel_path));
 	if (s->kind == SUBJECT_MODULE)
-		return (g_strdup_printf("%s, a built module", s->path));
-	return (g_strdup_printf("%s, on pmcsim's stand-in for hwpmc",
-	    s->path != NULL ? s->path : "the built-in sampler"));
+		return (
+		    g_strdup_printf("%s, a built module%s", s->path, guest));
+	return (g_strdup_printf("%s, on pmcsim's stand-in for hwpmc%s",
+	    s->path != NULL ? s->path : "the built-in sampler", guest));
 }

@@ -35,6 +35,9 @@ struct subject {
 	uintptr_t sample_start; /* both 0 if it has no in-kernel sampler */
 	uintptr_t sample_stop;
 	uintptr_t md; /* hwpmc's pointer to its classes */
+
+	bool is_booted;
+	const char *kernel_path; /* or NULL, for the stand-in guest */
 };
 
 /* An instruction that the engine runs from a copy. */
@@ -47,6 +50,7 @@ struct subject *subject_open(
     const char *path, enum build build, resolve_fn *resolve, GError **err);
 struct subject *subject_from_graft(enum subject_kind kind, const char *path,
     const struct graft *g, enum build build, resolve_fn *resolve, GError **err);
+bool subject_describe(struct subject *s, GError **err);
 char *subject_title(const struct subject *s);
 
 /* source.c */
