@@ -1,0 +1,222 @@
+/* pmcsim boot: scenarios in a guest, with the model inside it. */
+#include <errno.h>
+
+#include "harness/cli/cli.h"
+#include "harness/engine/qemu/qemu.h"
+#include "harness/scenario/case.h"
+#include "harness/util/file.h"
+
+#define DEFAULT_TIMEOUT "60s"
+#define GDB_SOCKET "gdb.sock"
+#define MAX_SOCKET_PATH 107
+
+struct options {
+	struct common common;
+	struct selection selection;
+	char *kernel, *case_path, *output, *events, *timeout;
+	gboolean wants_gdb;
+};
+
+/* A boot takes far longer than a native run, so each tests something new. */
+static const char *const default_suite[] = { "step/5.4ms@zen2",
+	"step/5.4ms@skylake", "steady-odd@zen4", "steady-odd@icelake",
+	"long-period/2^32@zen2", "long-period/9e9@skylake", "msr-zeroed@zen2",
+	"msr-zeroed@skylake", "clamp-high/9x@zen2", "clamp-low/0.1x@zen2",
+	"restart@zen2", "restart@skylake", "ring-stall@zen2",
+	"ring-stall@core2", "foreign-nmi@zen2", "stop-idle@skylake",
+	"user-mode@zen2", "syscalls-10ms@skylake", "share-sampling/cycles@zen2",
+	"share-counting@skylake", "shutdown-sampling/shutdown@zen2",
+	"shutdown-sampling/unload@skylake", "start-before-load@zen2",
+	"start-after-shutdown@skylake", NULL };
+
+static struct guest guest;
+
+static void
+play(const struct play *p)
+{
+	guest_play(&guest, p);
+}
+
+static const char *
+objection(const struct plan *plan)
+{
+	return (guest_objection(&guest, plan));
+}
+
+static GPtrArray *
+plans_for(struct options *o, GError **err)
+{
+	struct selection *s = &o->selection;
+	bool has_selection = s->only != NULL || s->folders != NULL ||
+	    s->profiles != NULL;
+	GPtrArray *plans;
+	struct plan *plan;
+
+	if (o->case_path == NULL) {
+		if (!has_selection)
+			s->only = (char **)default_suite;
+		return (plans_choose(s, err));
+	}
+	if (has_selection) {
+		(void)bad_input(err,
+		    "--case has its own scenario and profile; leave out "
+		    "--only, --scenarios and --profile");
+		return (NULL);
+	}
+	if ((plan = case_read(o->case_path, err)) == NULL)
+		return (NULL);
+	plans = g_ptr_array_new();
+	g_ptr_array_add(plans, plan);
+	return (plans);
+}
+
+static bool
+check_options(const struct options *o, const GPtrArray *plans, GError **err)
+{
+	if (o->common.engine != NULL)
+		return (bad_input(err, "--engine: boot always uses QEMU"));
+	if (plans->len > 1 &&
+	    (o->wants_gdb || o->output != NULL || o->events != NULL))
+		return (bad_input(err,
+		    "--gdb, --output and --events are for one boot, and %u are "
+		    "selected; narrow them with --only NAME@PROFILE",
+		    plans->len));
+	return (
+	    (parse_duration(o->timeout != NULL ? o->timeout : DEFAULT_TIMEOUT,
+		 &guest.timeout_ps, err) &&
+		(guest.timeout_ps > 0 ||
+		    bad_input(err, "it must be above zero"))) ||
+	    option_failed("--timeout", err));
+}
+
+static bool
+prepare_gdb(const char *folder, GError **err)
+{
+	guest.gdb_socket = g_build_filename(folder, GDB_SOCKET, NULL);
+	if (strlen(guest.gdb_socket) > MAX_SOCKET_PATH)
+		return (bad_input(err,
+		    "%s is too long for a socket; choose another --out",
+		    guest.gdb_socket));
+	return (g_mkdir_with_parents(folder, 0777) == 0 ||
+	    bad_input(err, "%s: %s", folder, g_strerror(errno)));
+}
+
+static struct subject *
+module_for(const char *path, GError **err)
+{
+	struct subject *s;
+
+	if (guest.has_hwpmc) {
+		(void)bad_input(err,
+		    "%s has hwpmc compiled in, so it cannot load %s; leave "
+		    "that "
+		    "out",
+		    guest.kernel->name, path);
+		return (NULL);
+	}
+	if ((s = subject_open(path, BUILD_CHECKED, kernel_resolve, err)) ==
+	    NULL)
+		return (NULL);
+	if (s->kind == SUBJECT_MODULE)
+		return (guest_check_module(&guest, s, err) ? s : NULL);
+	(void)bad_input(err,
+	    "%s: --kernel goes with a built hwpmc.ko, not with a diff", path);
+	return (NULL);
+}
+
+static struct subject *
+open_subject(const char *path, const char *kernel, GError **err)
+{
+	struct subject *s;
+
+	if (kernel == NULL)
+		s = subject_open(path, BUILD_CHECKED, kernel_resolve, err);
+	else if (path == NULL || strcmp(path, kernel) == 0)
+		s = resident_subject(guest.kernel, err);
+	else
+		s = module_for(path, err);
+	if (s != NULL) {
+		s->is_booted = true;
+		s->kernel_path = kernel;
+	}
+	return (s);
+}
+
+static bool
+run_keeping(struct gate *g, const struct options *o, GError **err)
+{
+	struct output events = { 0 }, samples = { 0 };
+	bool ok;
+
+	ok = (o->output == NULL || output_open(&samples, o->output, err)) &&
+	    (o->events == NULL || output_open(&events, o->events, err));
+	g->samples_fd = samples.stream != NULL ? fileno(samples.stream) : -1;
+	guest.events = events.stream;
+	ok = ok && gate_run(g, err);
+	for (int i = 0; i < 2; i++) {
+		struct output *out = i == 0 ? &samples : &events;
+
+		if (out->stream != NULL && !ok)
+			output_discard(out);
+		else if (out->stream != NULL)
+			ok = output_close(out, err);
+	}
+	return (ok);
+}
+
+static enum status
+boot(const struct command *self, char ***argv, GError **err)
+{
+	struct options o = { 0 };
+	const GOptionEntry entries[] = {
+		OPTION("kernel", 0, &o.kernel,
+		    "A FreeBSD kernel (default: pmcsim's stand-in guest)",
+		    "FILE"),
+		SELECTION_OPTIONS(&o.selection),
+		OPTION("case", 0, &o.case_path, "Boot this saved case again",
+		    "FILE"),
+		OPTION("output", 'o', &o.output,
+		    "Write one boot's samples here, as CSV", "FILE"),
+		OPTION("events", 0, &o.events, "Write one boot's events here",
+		    "FILE"),
+		OPTION("timeout", 0, &o.timeout,
+		    "A guest that makes no progress for so long hangs "
+		    "(default: " DEFAULT_TIMEOUT ")",
+		    "TIME"),
+		{ "gdb", 0, 0, G_OPTION_ARG_NONE, &o.wants_gdb,
+		    "Wait for a debugger on " GDB_SOCKET ", in --out" },
+		OPTION(
+		    "format", 0, &o.common.format, REPORT_FORMATS_HELP, "NAME"),
+		{ 0 },
+	};
+	struct gate g = { &o.common, .play = play, .objection = objection };
+	const struct subject *s;
+
+	if (!parse_options(self, entries, &o.common, 0, 1, argv, err) ||
+	    !check_choice("--format", o.common.format, report_formats, err) ||
+	    (g.plans = plans_for(&o, err)) == NULL ||
+	    !check_options(&o, g.plans, err) ||
+	    !guest_open(&guest, o.kernel, err) ||
+	    (s = open_subject((*argv)[0], o.kernel, err)) == NULL ||
+	    (o.wants_gdb && !prepare_gdb(o.common.out, err)))
+		return (STATUS_INPUT);
+	guest.log_folder = o.common.out;
+	g.case_path = o.case_path;
+	g.report = report_new(self->name, s);
+	g_ptr_array_add(g.report->notes,
+	    g_strconcat("the console logs are in ", o.common.out, NULL));
+	return (run_keeping(&g, &o, err) ? gate_report(&g, stdout, err) :
+					   STATUS_INPUT);
+}
+
+const struct command command_boot = {
+	"boot",
+	"[SUBJECT] [--kernel FILE]",
+	"Run scenarios end to end, in QEMU",
+	"With no --only, --scenarios or --profile, a short suite is run.\n\n"
+	"Examples:\n"
+	"  pmcsim boot D59230.diff\n"
+	"  pmcsim boot hwpmc.ko --kernel kernel\n"
+	"  pmcsim boot --kernel kernel.full --only 'msr-*' --profile zen4\n",
+	boot,
+};

@@ -1,0 +1,140 @@
+/* Choosing the guest, and refusing a kernel or module that could not work. */
+#include "harness/engine/qemu/qemu.h"
+#include "harness/util/file.h"
+
+#define QEMU "qemu-system-x86_64"
+#define IMPORT_PREFIX "bsd_"
+#define FIRST_ADDRESS (KERNBASE + 2 * MIB)
+#define MAX_KERNEL (256 * MIB)
+
+/* A symbol that each part of a kernel's configuration brings. */
+static const char *const needs[][2] = {
+	{ "pmc_hook", "options HWPMC_HOOKS" },
+	{ "cd9660_vfsops", "options CD9660" },
+	{ "g_md_class", "device md" },
+	{ "acpi_cpu_c1", "device acpi" },
+	{ "uart_ns8250_class", "device uart" },
+};
+
+/* What the probe means by this name, if it is one of the kernel's. */
+const Elf64_Sym *
+guest_import(const struct binary *kernel, const char *name)
+{
+	return (g_str_has_prefix(name, IMPORT_PREFIX) ?
+		binary_find(kernel, name + strlen(IMPORT_PREFIX)) :
+		NULL);
+}
+
+static bool
+check_segments(struct guest *g, GError **err)
+{
+	const struct binary *b = g->kernel;
+	GElf_Phdr h;
+
+	for (int i = 0; gelf_getphdr(b->elf, i, &h) != NULL; i++) {
+		if (h.p_type != PT_LOAD)
+			continue;
+		if (h.p_vaddr - FIRST_ADDRESS > MAX_KERNEL ||
+		    h.p_memsz > MAX_KERNEL)
+			return (bad_input(err,
+			    "%s: not a FreeBSD kernel, or one larger in memory "
+			    "than the limit of %zu MiB",
+			    b->name, MAX_KERNEL / MIB));
+		if (h.p_filesz > h.p_memsz || h.p_offset > b->size ||
+		    h.p_filesz > b->size - h.p_offset)
+			return (bad_input(err,
+			    "%s: damaged; is the file cut short?", b->name));
+		if ((h.p_flags & PF_X) != 0 && h.p_filesz < h.p_memsz)
+			return (bad_input(err,
+			    "%s: holds only debug information; pass the kernel "
+			    "beside it",
+			    b->name));
+		g->kernel_size = MAX(
+		    g->kernel_size, h.p_vaddr - KERNBASE + h.p_memsz);
+	}
+	return (g->kernel_size > 0 ||
+	    bad_input(err, "%s: not a kernel; a module goes before --kernel",
+		b->name));
+}
+
+static bool
+check_symbols(const struct guest *g, GError **err)
+{
+	const struct binary *probe = g->probe;
+	const char *name;
+
+	if (binary_find(g->kernel, "mi_startup") == NULL)
+		return (bad_input(
+		    err, "%s: not a FreeBSD kernel", g->kernel->name));
+	for (size_t i = 0; i < nitems(needs); i++)
+		if (binary_find(g->kernel, needs[i][0]) == NULL)
+			return (bad_input(err,
+			    "%s: booting it needs `%s' in its configuration",
+			    g->kernel->name, needs[i][1]));
+	for (size_t i = 0; i < probe->nsymbols; i++) {
+		name = binary_name_of(probe, &probe->symbols[i]);
+		if (g_str_has_prefix(name, IMPORT_PREFIX) &&
+		    guest_import(g->kernel, name) == NULL)
+			return (our_failure(err,
+			    "%s: the probe needs the kernel's %s, and it has "
+			    "none; pmcsim boots FreeBSD 15",
+			    g->kernel->name, name + strlen(IMPORT_PREFIX)));
+	}
+	return (true);
+}
+
+static bool
+find_qemu(struct guest *g, GError **err)
+{
+	const char *chosen = g_getenv("PMCSIM_QEMU");
+
+	chosen = chosen != NULL && *chosen != '\0' ? chosen : QEMU;
+	return ((g->qemu = g_find_program_in_path(chosen)) != NULL ||
+	    our_failure(err,
+		"booting needs %s, which is not installed (Debian's package is "
+		"qemu-system-x86; or set PMCSIM_QEMU)",
+		chosen));
+}
+
+bool
+guest_open(struct guest *g, const char *kernel_path, GError **err)
+{
+	if (kernel_path == NULL)
+		return (
+		    (g->kernel = binary_open("the stand-in guest", guest_kernel,
+			 PART_SIZE(guest_kernel), err)) != NULL &&
+		    check_segments(g, err) && find_qemu(g, err));
+	if ((g->kernel = binary_read(kernel_path, err)) == NULL ||
+	    (g->probe = binary_open("the probe", guest_probe,
+		 PART_SIZE(guest_probe), err)) == NULL)
+		return (false);
+	g->has_hwpmc = binary_find(g->kernel, SYSCALL_DATA) != NULL;
+	return (check_segments(g, err) && check_symbols(g, err) &&
+	    find_qemu(g, err));
+}
+
+/* Say now what the kernel's linker would say on the console. */
+bool
+guest_check_module(const struct guest *g, const struct subject *s, GError **err)
+{
+	const struct binary *b = binary_read(s->module_path, err);
+	const char *name;
+
+	if (b == NULL)
+		return (false);
+	if (binary_find(b, SYSCALL_DATA) == NULL)
+		return (bad_input(err,
+		    "%s: not FreeBSD's hwpmc: it has no " SYSCALL_DATA,
+		    b->name));
+	for (size_t i = 1; i < b->nsymbols; i++) {
+		name = binary_name_of(b, &b->symbols[i]);
+		if (b->symbols[i].st_shndx == SHN_UNDEF &&
+		    GELF_ST_BIND(b->symbols[i].st_info) != STB_WEAK &&
+		    !is_set_bound(name) && binary_find(g->kernel, name) == NULL)
+			return (bad_input(err,
+			    "%s uses %s, which %s lacks; build both from one "
+			    "tree, with the same options",
+			    b->name, name, g->kernel->name));
+	}
+	return (true);
+}

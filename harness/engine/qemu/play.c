@@ -1,0 +1,150 @@
+/* One boot, in a worker: from filling the guest's memory to keeping its log. */
+#include <poll.h>
+#include <unistd.h>
+
+#include "harness/engine/qemu/qemu.h"
+#include "harness/scenario/case.h"
+#include "harness/util/file.h"
+
+#define LOOK_EVERY_MS 250
+
+enum ending {
+	ENDED_BY_RULES, /* or by the probe */
+	ENDED_BY_QEMU,
+	ENDED_BY_TIMEOUT,
+};
+
+static const struct guest *guest;
+static struct machine machine;
+static struct judge judge;
+static enum ending ending;
+
+char *
+guest_log_path(const struct guest *g, const struct plan *plan)
+{
+	g_autofree char *name = case_file_name(plan);
+
+	*strrchr(name, '.') = '\0';
+	return (
+	    g_strconcat(g->log_folder, G_DIR_SEPARATOR_S, name, ".log", NULL));
+}
+
+/* Returns what poll() saw on the doorbell, or 0 once time has run out. */
+static int
+await(const struct chunk *chunk)
+{
+	static uint64_t progress = UINT64_MAX;
+	static int64_t since_us;
+	struct pollfd p = { machine.doorbell, POLLIN };
+	uint64_t used = 0;
+
+	if (progress != judge.progress)
+		since_us = g_get_monotonic_time();
+	progress = judge.progress;
+	while (guest->gdb_socket != NULL ||
+	    (uint64_t)(g_get_monotonic_time() - since_us) <
+		guest->timeout_ps / PS_PER_US) {
+		if (poll(&p, 1, LOOK_EVERY_MS) > 0)
+			return (p.revents);
+		if (chunk->used != used)
+			since_us = g_get_monotonic_time();
+		used = chunk->used;
+	}
+	return (0);
+}
+
+/* It has a fiber of its own, since a rule may end the run at any event. */
+static void
+listen(void)
+{
+	struct chunk *chunk;
+	char byte;
+	int seen;
+
+	for (unsigned n = 0; !judge.has_ended && ending == ENDED_BY_RULES;
+	     n++) {
+		chunk = &judge.image->chunks[n % 2];
+		seen = await(chunk);
+		judge_chunk(&judge, chunk);
+		if (seen == 0)
+			ending = ENDED_BY_TIMEOUT;
+		else if (read(machine.doorbell, &byte, 1) != 1)
+			ending = ENDED_BY_QEMU;
+	}
+	if (judge.has_begun && !judge.has_ended && ending == ENDED_BY_TIMEOUT)
+		judge_silence(&judge, EV_HANG, "stuck",
+		    "never returns, or the guest froze after it");
+	run_end();
+}
+
+static void
+fail(const char *why, const char *detail, const char *log_path)
+{
+	g_snprintf(outcome.failure, sizeof(outcome.failure), "%s%s%s; see %s",
+	    why, *detail != '\0' ? ": " : "", detail, log_path);
+}
+
+static void
+conclude(const char *console, const char *log_path)
+{
+	g_autofree char *words = console_last_words(console);
+	bool is_cut_short = !judge.has_ended && ending == ENDED_BY_QEMU;
+
+	if (judge.cannot != NULL)
+		fail(judge.cannot, "", log_path);
+	else if (!judge.has_begun)
+		fail(is_cut_short ? "the guest did not boot" :
+				    "the guest did not boot within --timeout",
+		    words, log_path);
+	else if (is_cut_short && machine.has_reset)
+		judge_silence(&judge, EV_PANIC, "reset",
+		    "the machine reset, as it does after a triple fault");
+	else if (is_cut_short)
+		fail("QEMU ended early", words, log_path);
+	else
+		console_judge(console, &judge.last);
+}
+
+/* The unpatched stand-in's boots are no part of the report, and leave no log.
+ */
+static void
+keep_log(GString *console, const char *path)
+{
+	g_autoptr(GError) error = NULL;
+
+	g_string_append(console, judge.log->str);
+	if (judge.play->subject->kind != SUBJECT_STANDIN &&
+	    !file_write(path, console->str, &error))
+		fprintf(stderr, "pmcsim: the console log is not kept: %s\n",
+		    error->message);
+}
+
+void
+guest_play(const struct guest *g, const struct play *p)
+{
+	g_autofree char *log_path = guest_log_path(g, p->plan);
+	g_autoptr(GString) console = NULL;
+	static struct kthread listener;
+	static struct call none;
+	static struct image image;
+
+	guest = g;
+	zones_map();
+	image_load(&image, g, p);
+	judge = (struct judge){ p, &image,
+		p->subject->kind != SUBJECT_STANDIN ? g->events : NULL,
+		.last.call = &none, .log = g_string_new(NULL) };
+	machine_start(&machine, g, &image, (int)p->plan->cpus);
+	if (g->gdb_socket != NULL)
+		gdb_explain(g, &image);
+	fiber_create(&listener.fiber, listen);
+	kern.subject = p->subject;
+	kern.td = &listener;
+	fiber_switch(NULL, &listener.fiber);
+	console = machine_stop(&machine);
+	engine_view(&(struct fiber){ 0 });
+	conclude(console->str, log_path);
+	keep_log(console, log_path);
+	if (judge.events != NULL && fflush(judge.events) != 0)
+		run_cannot("cannot write the events");
+}
