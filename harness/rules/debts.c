@@ -151,7 +151,7 @@ was_overdue(const struct queue *q, const struct debt *d)
 {
 	uint64_t halted_ps = q->halted_ps - MIN(d->halted_ps, q->halted_ps);
 
-	return (q->checkpoint_ps >
+	return (MIN(q->checkpoint_ps, d->session->doubted_ps) >
 	    d->time_ps + halted_ps + GRACE_TICKS * facts.tick_ps);
 }
 
@@ -167,7 +167,7 @@ debts_close(const struct event *ev, struct session *s)
 		for (size_t i = q->first; i < q->end; i++) {
 			if ((d = debt_at(q, i))->session != s || d->is_paid)
 				continue;
-			d->is_optional |= ev->call->op != OP_STOP &&
+			d->is_optional |= (ev->call->op != OP_STOP || s->may_be_torn) &&
 			    !was_overdue(q, d);
 			write_off(cpu, d, !was_overdue(q, d));
 		}

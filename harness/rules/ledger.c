@@ -99,7 +99,11 @@ on_rdmsr(const struct event *ev)
 static void
 on_hardclock(const struct event *ev)
 {
-	accounts[ev->cpu].reader = NULL;
+	struct account *a = &accounts[ev->cpu];
+
+	/* Each hardclock is the same call. */
+	if (a->reader != NULL && a->reader->op == OP_HARDCLOCK)
+		a->reader = NULL;
 }
 
 /* Intel's one control register has a start enable others' counters as well. */
@@ -221,10 +225,10 @@ on_load(const struct event *ev)
 }
 
 static void
-owe(const struct event *ev, const struct account *a)
+owe(const struct event *ev, const struct account *a, bool is_optional)
 {
 	struct debt *d = debt_add(ev);
-	struct interval whole;
+	struct interval whole = { 0 };
 
 	d->session = a->session;
 	d->interval = a->open;
@@ -237,7 +241,7 @@ owe(const struct event *ev, const struct account *a)
 	d->programmed = a->programmed;
 	d->read_at = a->read_at;
 	d->counter = (uint8_t)a->counter;
-	d->is_optional = a->session->may_have_ended || !a->is_ours;
+	d->is_optional = is_optional || !a->is_ours;
 	d->is_baseless = !a->is_ours;
 	d->is_paid = false;
 	if (a->open.origin == AFTER_STALL) {
@@ -274,7 +278,10 @@ close_interval(const struct event *ev, struct account *a, uint64_t handler_ps)
 	if (!a->is_stalled ||
 	    debts_open(ev->cpu) + a->foreign + a->may_be_sweeping <
 		facts.ring_size)
-		owe(ev, a);
+		owe(ev, a, a->session->may_have_ended);
+	else if (a->session->may_have_ended ||
+	    debts_open(ev->cpu) < facts.ring_size)
+		owe(ev, a, true);
 }
 
 static void

@@ -36,6 +36,8 @@ struct session {
 		SESSION_ENDED
 	} state;
 	bool may_have_ended; /* so its interrupts owe nothing any more */
+	uint64_t doubted_ps; /* since when */
+	bool may_be_torn;    /* an unload or shutdown may have ended it */
 	bool had_rival;	     /* another could have been running when it began */
 	struct trail armed_at;
 	uint64_t owed[NPLACES];

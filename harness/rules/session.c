@@ -56,6 +56,7 @@ session_on_call(const struct event *ev)
 		s->start = ev->call;
 		s->base = MAX(ev->call->reload, facts.floor);
 		s->may_have_ended = enders_running > 0;
+		s->doubted_ps = enders_running > 0 ? ev->time_ps : SIM_NEVER;
 		for (struct session *o = newest; o != NULL; o = o->older)
 			if (o->state != SESSION_ENDED)
 				o->had_rival = s->had_rival = true;
@@ -64,6 +65,8 @@ session_on_call(const struct event *ev)
 		enders_running++;
 		for (s = newest; s != NULL; s = s->older) {
 			s->may_have_ended = true;
+			s->doubted_ps = MIN(s->doubted_ps, ev->time_ps);
+			s->may_be_torn |= ev->call->op != OP_STOP;
 			if (s->state == SESSION_RUNNING && s->ender == NULL)
 				s->ender = ev->call;
 		}

@@ -63,6 +63,22 @@ play_settle(void)
 	emit(EV_SETTLED, 0, 0, NULL);
 }
 
+/* Stopping a counter can set off one last interrupt. */
+static void
+wait_for_nmis(void)
+{
+	const struct sim_cpu *sim;
+
+	for (int cpu = 0; cpu < kern.ncpus; cpu++) {
+		sim = &kern.cpus[cpu].sim;
+		if (sim->in_flight != 0 || sim->nmi_pending != 0 ||
+		    sim->nmi_blocked) {
+			wait_for(kern.tick_ps + sim->profile->skid_ps);
+			return;
+		}
+	}
+}
+
 static void
 load(int expect)
 {
@@ -204,7 +220,7 @@ finish(const struct play *p, size_t blocks_before)
 	pmcstat_exit();
 	pmccontrol_restore();
 	module_process_exit(proc_create(false), false);
-	wait_for(kern.machine.profile->skid_ps);
+	wait_for_nmis();
 	audit(AUDIT_RELEASED);
 	if (p->is_brief && heap_live_blocks() == blocks_before)
 		return;

@@ -5,20 +5,12 @@
 
 /* A run that has gone wrong may go on for long, and show no more. */
 #define ENOUGH_STEPS 20000
+#define ENOUGH_TICKS 100
 
 static struct play play;
 static struct outcome *before; /* at the snapshot */
 static struct rule observer;
-
-/* What a kernel would not survive has consequences that are no other fault. */
-static bool
-is_over(const struct event *ev)
-{
-	return (ev->kind == EV_PANIC || schedule_step() > ENOUGH_STEPS ||
-	    (ev->kind == EV_IRET &&
-		strcmp(outcome.findings[outcome.nfindings - 1].rule,
-		    rule_nmi_unclaimed.name) == 0));
-}
+static uint64_t last_tick;
 
 static void
 observe(const struct event *ev)
@@ -26,8 +18,33 @@ observe(const struct event *ev)
 	course_observe(ev);
 	if (!facts.is_quiet)
 		story_observe(ev);
-	else if (outcome.nfindings > 0 && is_over(ev))
+	else if (outcome.nfindings > 0 &&
+	    (schedule_step() > ENOUGH_STEPS || kern.tick > last_tick))
 		run_end();
+}
+
+static bool
+is_of(const struct finding *f, const struct rule *rule)
+{
+	return (strcmp(f->rule, rule->name) == 0);
+}
+
+/*
+ * What follows a panic is most often its consequence.  A bad access is kept, as
+ * what a kernel without the assertion would do.
+ */
+static void
+drop_consequences(void)
+{
+	struct finding *f, *end = outcome.findings + outcome.nfindings;
+
+	for (f = outcome.findings; f + 1 < end; f++)
+		if (is_of(f, &rule_panic) || is_of(f, &rule_nmi_unclaimed))
+			break;
+	for (struct finding *later = ++f; later < end; later++)
+		if (is_of(later, &rule_memory))
+			*f++ = *later;
+	outcome.nfindings = (uint32_t)(f - outcome.findings);
 }
 
 /* False if the run has ended before its threads; `outcome' says why. */
@@ -40,6 +57,7 @@ arena_open(const struct subject *s, const struct plan *plan)
 	if (!play_run(&play))
 		return (false);
 	before = g_memdup2(&outcome, sizeof(outcome));
+	last_tick = kern.tick + ENOUGH_TICKS;
 	snapshot_take();
 	facts.is_quiet = true;
 	return (true);
@@ -63,6 +81,8 @@ arena_play(struct race *race, const struct cue *cue)
 	course_begin();
 	run_resume();
 	schedule_end();
+	if (facts.is_quiet && outcome.nfindings > 1)
+		drop_consequences();
 }
 
 /* Play the last race again.  Whatever differs has escaped the snapshot. */
