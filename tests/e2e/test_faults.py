@@ -39,7 +39,7 @@ RULES = sorted({name.split(".")[0] for name in EXPECTED})
 
 # No diff can break these on the stand-in, and FreeBSD 15.0 itself does.
 IN_FREEBSD = {"firmware": "count-firmware@skylake",
-              "switch": "process-detach/stop@zen2"}
+              "switch": "process-detach/read@zen2"}
 
 
 def test_every_rule_has_a_fault_and_every_fault_is_tried(pmcsim):
