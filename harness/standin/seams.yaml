@@ -194,12 +194,16 @@ scopes:
 
   - name: iap_start_pmc
     file: sys/dev/hwpmc/hwpmc_core.c
-    known_by: [STA iap, "wrmsr IAP_EVSEL0 evsel IAP_EN"]
+    known_by: [STA iap, "wrmsr IAP_EVSEL0 evsel IAP_EN",
+               "} wrmsr IA_GLOBAL_CTRL pc_globalctrl return !IAF_OFFSET !IAF_CTRL !intrdisable !found_interrupt"]
     seams:
       - name: enable
         about: the counter is still off
         after: [OPEN, DECL, ^cc core_pcpu]
         before: [DECL, ^cc core_pcpu, ^evsel pm_iap_evsel, ^wrmsr IAP_EVSEL0]
+      - name: exit
+        about: the counter is on
+        before: [^return]
 
   - name: core2_intr
     file: sys/dev/hwpmc/hwpmc_core.c

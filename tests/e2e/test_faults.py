@@ -43,9 +43,8 @@ IN_FREEBSD = {"firmware": "count-firmware@skylake",
 
 
 def test_every_rule_has_a_fault_and_every_fault_is_tried(pmcsim):
-    planted = [*FAULTS.glob("*.diff"), *TOP.glob("fixtures/races/*.diff")]
-    assert {rule["name"] for rule in pmcsim.json("list", "rules")} <= {
-        path.name.split(".")[0] for path in planted} | set(IN_FREEBSD)
+    assert {rule["name"] for rule in pmcsim.json("list", "rules")} == {
+        *RULES, *IN_FREEBSD}
     assert {path.stem for path in FAULTS.iterdir()} == set(EXPECTED)
 
 

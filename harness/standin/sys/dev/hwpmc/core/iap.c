@@ -67,6 +67,7 @@ iap_start_pmc(int cpu, int ri, struct pmc *pm)
 	/* SEAM iap_start_pmc.enable */
 	wrmsr(IAP_EVSEL0 + ri, IAP_EN | pm->pm_md.pm_iap.pm_iap_evsel);
 	wrmsr(IA_GLOBAL_CTRL, cc->pc_globalctrl |= 1UL << ri);
+	/* SEAM iap_start_pmc.exit */
 	return (0);
 }
 
