@@ -1,0 +1,40 @@
+"""The sampler in FreeBSD 15.0's own driver, beside the stock one."""
+import re
+
+import pytest
+
+
+def faults(report):
+    return {(f["rule"], f["kind"]) for f in report["findings"]}
+
+
+def instructions(pmcsim, module, call, *args):
+    notes = pmcsim.json("run", module, "--engine", "unicorn", *args)["notes"]
+    return int(re.search(rf"in {call}: .*most (\d+)", "\n".join(notes))[1])
+
+
+@pytest.mark.parametrize("config", ["invariants", "generic"])
+def test_it_adds_no_fault_to_the_stock_drivers(pmcsim, built, config):
+    stock, ours = (pmcsim.json("check", built(f"15.0-{name}-{config}"),
+                               status=1) for name in ("stock", "ours"))
+    assert ours["skipped"] == 0
+    assert faults(ours) <= faults(stock)
+
+
+@pytest.mark.parametrize("config", ["invariants", "generic"])
+@pytest.mark.parametrize("profile", ["zen2", "skylake"])
+def test_its_nmi_is_no_longer_than_d59230s(pmcsim, built, config, profile):
+    ours, theirs = (
+        instructions(pmcsim, built(f"15.0-{name}-{config}"), "nmi",
+                     "--profile", profile, "--duration", "20ms")
+        for name in ("ours", "d59230"))
+    assert ours <= theirs
+
+
+def test_the_stock_stop_waits_on_bit_15(pmcsim, built):
+    """The counter holds -reload, in which bit 47 is set either way."""
+    bit_set, bit_clear = (
+        instructions(pmcsim, built("15.0-ours-generic"), "stop", "--cpus", 1,
+                     "--duration", "1us", "--reload", reload)
+        for reload in (1000000, 1040000))
+    assert bit_clear > 3 * bit_set
