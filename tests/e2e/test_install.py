@@ -45,10 +45,12 @@ def test_installed_it_works_for_another_user_elsewhere(make, pmcsim, public):
     make("install", f"DESTDIR={public}", "PREFIX=/opt")
     plant(public / "a.diff", PANIC)
     pmcsim.program = public / "opt/bin/pmcsim"
-    there = {"cwd": public, "env": {"PATH": os.defpath, "HOME": str(public)}}
+    there = {"cwd": public, "errors": "replace",
+             "env": {"PATH": os.defpath, "HOME": str(public)}}
     if os.geteuid() == 0:
         there.update(user=NOBODY, group=NOBODY, extra_groups=[])
-    pmcsim("check", "a.diff", *ONE_RUN, "--report", "r.html", status=1, **there)
+    pmcsim("check", "a.diff", *ONE_RUN, "--report", "r.html", status=1,
+           **there)
     assert "<style>\n:root" in (public / "r.html").read_text()
     assert pmcsim.json("fuzz", "a.diff", "--runs", 20, status=1,
                        **there)["findings"]
