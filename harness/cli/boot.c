@@ -19,12 +19,12 @@ struct options {
 
 /* A boot takes far longer than a native run, so each tests something new. */
 static const char *const default_suite[] = { "step/5.4ms@zen2",
-	"step/5.4ms@skylake", "steady-odd@zen4", "steady-odd@icelake",
+	"step/5.4ms@skylake", "cpus/5@zen4", "cpus/5@alderlake",
 	"long-period/2^32@zen2", "long-period/9e9@skylake", "msr-zeroed@zen2",
 	"msr-zeroed@skylake", "clamp-high/9x@zen2", "clamp-low/0.1x@zen2",
 	"restart@zen2", "restart@skylake", "ring-stall@zen2",
 	"ring-stall@core2", "foreign-nmi@zen2", "stop-idle@skylake",
-	"user-mode@zen2", "syscalls-10ms@skylake", "share-sampling/cycles@zen2",
+	"user-mode@zen2", "syscalls-10ms@skylake", "share-no-row/1@zen2",
 	"share-counting@skylake", "shutdown-sampling/shutdown@zen2",
 	"shutdown-sampling/unload@skylake", "start-before-load@zen2",
 	"start-after-shutdown@skylake", NULL };

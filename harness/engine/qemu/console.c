@@ -33,7 +33,6 @@ backtrace_format(const struct image *im, const struct subject *s,
 	struct trail trail;
 	int shown = 0;
 
-	g_string_append(log, "backtrace:\n");
 	for (int i = 0; i < BACKTRACE_DEPTH && b->pc[i] != 0; i++) {
 		g_autofree char *name = NULL, *place = NULL;
 		char *ours = symbolise(&im->probe, b->pc[i]);
@@ -144,6 +143,7 @@ gdb_explain(const struct guest *g, const struct image *im)
 	g_autoptr(GString) line = g_string_new("gdb");
 
 	add_command(line, "set confirm off");
+	add_command(line, "set architecture i386:x86-64");
 	if (g->probe != NULL)
 		add_symbols(line, &im->kernel);
 	if (!g->has_hwpmc)

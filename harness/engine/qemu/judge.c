@@ -8,7 +8,6 @@
 
 static char *cursor, *limit; /* within the record */
 static GHashTable *calls;    /* ours, by the guest's address */
-static char *backtrace;	     /* for the next event */
 
 static __attribute__((noreturn)) void
 garbled(void)
@@ -122,20 +121,6 @@ observe(const struct event *ev, const struct trail *trail)
 }
 
 static void
-add_backtrace(struct judge *j, unsigned first)
-{
-	struct finding *f = &outcome.findings[first];
-
-	if (first < outcome.nfindings)
-		g_string_prepend(g_string_prepend_c(j->log, '\n'), f->message);
-	if (first < outcome.nfindings && *backtrace != '\0') {
-		g_strlcat(f->message, "; backtrace: ", sizeof(f->message));
-		g_strlcat(f->message, backtrace, sizeof(f->message));
-	}
-	g_clear_pointer(&backtrace, g_free);
-}
-
-static void
 write_event(FILE *out, const struct event *ev)
 {
 	static const char *const names[] = { EVENT_KINDS(EVENT_NAME) };
@@ -177,8 +162,9 @@ judge_event(struct judge *j)
 	translate(j, &w->trail);
 	note_progress(j, ev);
 	observe(ev, &w->trail);
-	if (backtrace != NULL)
-		add_backtrace(j, before);
+	if (outcome.nfindings > before)
+		j->backtraces[before] = j->backtraces[MAX_FINDINGS];
+	j->backtraces[MAX_FINDINGS].pc[0] = 0;
 }
 
 static void
@@ -206,8 +192,8 @@ judge_record(struct judge *j, enum wire_type type)
 		judge_event(j);
 		break;
 	case WIRE_BACKTRACE:
-		backtrace = backtrace_format(j->image, j->play->subject,
-		    take(sizeof(struct backtrace)), j->log);
+		j->backtraces[MAX_FINDINGS] = *(struct backtrace *)take(
+		    sizeof(struct backtrace));
 		break;
 	case WIRE_CANNOT:
 		j->cannot = g_strdup(take_string());

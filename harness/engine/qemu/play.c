@@ -105,6 +105,31 @@ conclude(const char *console, const char *log_path)
 		console_judge(console, &judge.last);
 }
 
+/* To the log in full, and to their findings in short. */
+static void
+add_backtraces(GString *log)
+{
+	const struct subject *s = judge.play->subject;
+	struct finding *f;
+
+	for (unsigned i = 0; i < outcome.nfindings; i++) {
+		g_autofree char *line = NULL;
+
+		if (judge.backtraces[i].pc[0] == 0)
+			continue;
+		f = &outcome.findings[i];
+		g_string_append_printf(log, "pmcsim: %s\n", f->message);
+		line = backtrace_format(judge.image, s, &judge.backtraces[i], log);
+		if (*line != '\0')
+			g_strlcat(f->message, "; backtrace: ", sizeof(f->message));
+		g_strlcat(f->message, line, sizeof(f->message));
+	}
+	if (judge.cannot != NULL) {
+		g_string_append_printf(log, "pmcsim: %s\n", judge.cannot);
+		g_free(backtrace_format(judge.image, s, &judge.backtraces[MAX_FINDINGS], log));
+	}
+}
+
 /* The unpatched stand-in's boots are no part of the report, and leave no log.
  */
 static void
@@ -112,7 +137,6 @@ keep_log(GString *console, const char *path)
 {
 	g_autoptr(GError) error = NULL;
 
-	g_string_append(console, judge.log->str);
 	if (judge.play->subject->kind != SUBJECT_STANDIN &&
 	    !file_write(path, console->str, &error))
 		fprintf(stderr, "pmcsim: the console log is not kept: %s\n",
@@ -133,7 +157,7 @@ guest_play(const struct guest *g, const struct play *p)
 	image_load(&image, g, p);
 	judge = (struct judge){ p, &image,
 		p->subject->kind != SUBJECT_STANDIN ? g->events : NULL,
-		.last.call = &none, .log = g_string_new(NULL) };
+		.last.call = &none };
 	machine_start(&machine, g, &image, (int)p->plan->cpus);
 	if (g->gdb_socket != NULL)
 		gdb_explain(g, &image);
@@ -144,6 +168,7 @@ guest_play(const struct guest *g, const struct play *p)
 	console = machine_stop(&machine);
 	engine_view(&(struct fiber){ 0 });
 	conclude(console->str, log_path);
+	add_backtraces(console);
 	keep_log(console, log_path);
 	if (judge.events != NULL && fflush(judge.events) != 0)
 		run_cannot("cannot write the events");

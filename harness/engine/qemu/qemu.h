@@ -106,7 +106,9 @@ struct judge {
 	char *cannot;
 	struct event last; /* the director's latest call, at the latest time */
 	uint64_t progress; /* grows while the scenario goes on */
-	GString *log;
+
+	/* By finding.  The last is for the next event, or for `cannot'. */
+	struct backtrace backtraces[MAX_FINDINGS + 1];
 };
 
 void judge_chunk(struct judge *j, struct chunk *chunk);

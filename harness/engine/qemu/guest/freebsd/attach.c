@@ -12,7 +12,7 @@ struct sysinit {
 	const void *data;
 };
 
-extern char bsd_sys_getpid[], bsd_vpanic[], bsd_start_exceptions[],
+extern char bsd_DELAY[], bsd_sys_getpid[], bsd_vpanic[], bsd_start_exceptions[],
     bsd_end_exceptions[];
 void bsd_nmi_register_handler(int (*handler)(void *));
 void *bsd_pmap_mapdev(uint64_t address, size_t size);
@@ -147,6 +147,7 @@ kernel_take_over(void)
 	take_profile();
 	bsd_nmi_register_handler(on_nmi);
 	SERVICES(REPLACE)
+	kernel_replace(bsd_DELAY, kernel_delay);
 	kernel_replace(bsd_vpanic, on_panic);
 }
 

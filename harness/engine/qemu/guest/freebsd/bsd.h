@@ -58,5 +58,6 @@ void agent_end(struct agent *a);
 
 /* workload.c */
 void workloads_begin(void);
+void kernel_delay(int microseconds);
 
 #endif

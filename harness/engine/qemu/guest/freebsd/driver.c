@@ -6,7 +6,6 @@
 #include "harness/engine/qemu/guest/freebsd/user.h"
 
 #define HWPMC_FILE_ID 2 /* the first after the kernel */
-#define RB_NOSYNC 0x4
 #define USER_ROOM (USER_END - USER_BUFFER)
 
 typedef int handler_fn(void *module, int event, void *arg);
@@ -112,7 +111,7 @@ module_start(int expect)
 static void
 reboot(void *unused)
 {
-	bsd_kern_reboot(RB_NOSYNC);
+	bsd_kern_reboot(0);
 }
 
 static int

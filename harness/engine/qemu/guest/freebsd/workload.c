@@ -9,6 +9,8 @@
 #define RTP_PRIO_IDLE 4
 #define PRI_USER (-2)
 #define CPUSET_WORDS 16
+#define FLAG_IF 0x200
+#define SPIN_NS 2000
 #define MAX_TICKS 1000000
 
 struct worker {
@@ -62,20 +64,44 @@ kernel_main(void *arg)
 		work_a_while(arg);
 }
 
-/* Ticks end a halt, so the last part of a system call spins. */
+/*
+ * Spinning is slow in QEMU, above all on the TSC, so halt while a whole tick
+ * remains.  Returns false once the time has come.
+ */
+static bool
+linger(uint64_t until_tsc)
+{
+	int64_t ns = (int64_t)(until_tsc - __builtin_ia32_rdtsc());
+	uint64_t flags = interrupts_disable();
+
+	interrupts_restore(flags);
+	if ((flags & FLAG_IF) != 0 && ns > (int64_t)(kern.tick_ps / PS_PER_NS))
+		__asm__ volatile("hlt");
+	else
+		for (int64_t i = MIN(ns, SPIN_NS) >> ICOUNT_SHIFT; i > 0; i -= 2)
+			__asm__ volatile("");
+	give_way();
+	return (ns > 0);
+}
+
+/* The kernel's own goes by tsc_freq, which is now the profile's. */
+void
+kernel_delay(int microseconds)
+{
+	uint64_t until_tsc = __builtin_ia32_rdtsc() +
+	    (uint64_t)MAX(microseconds, 0) * (PS_PER_US / PS_PER_NS);
+
+	while (linger(until_tsc))
+		continue;
+}
+
 static void
 system_call(uint64_t ps)
 {
-	uint64_t now_ps, until_ps = clock_now_ps() + ps;
+	uint64_t until_tsc = __builtin_ia32_rdtsc() + ps / PS_PER_NS;
 
-	while ((now_ps = clock_now_ps()) < until_ps && !kern.is_parked) {
-		if (until_ps - now_ps > kern.tick_ps)
-			__asm__ volatile("hlt");
-		else
-			for (int i = 0; i < 1000; i++)
-				__asm__ volatile("");
-		give_way();
-	}
+	while (!kern.is_parked && linger(until_tsc))
+		continue;
 }
 
 /* The process keeps the address of its slot in its frame pointer. */
