@@ -21,7 +21,7 @@
  */
 #define ARGUMENTS                                                            \
 	"-nodefaults -no-user-config -display none -no-reboot -accel tcg "   \
-	"-machine q35,memory-backend=memory,sata=off,smbus=off,smm=off "     \
+	"-machine q35,memory-backend=memory,sata=off,smbus=off,smm=off,i8042=off "     \
 	"-cpu qemu64,-x2apic -smp %d -m %" PRIu64 "M "                       \
 	"-object memory-backend-file,id=memory,share=on,mem-path=/dev/fd/3," \
 	"size=%" PRIu64 "M -bios qboot.rom -kernel /dev/fd/4 "               \
