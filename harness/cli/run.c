@@ -57,7 +57,8 @@ play(struct gate *g, const struct run *run, FILE *report, GError **err)
 		    g_strconcat("trace: ", r->notes->pdata[i], NULL));
 	if (!gate_run(g, err) || !check_started(g, err))
 		return (STATUS_INPUT);
-	if (run->copy_path != NULL && RESULT(g->report, 0)->case_path != NULL)
+	if (r != NULL && run->copy_path != NULL &&
+	    RESULT(g->report, 0)->case_path != NULL)
 		save_trace(run, g->report->notes);
 	return (gate_report(g, report, err));
 }

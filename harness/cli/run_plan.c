@@ -41,9 +41,9 @@ read_recording(const struct run_options *o, const struct hints *given,
 	if ((r = run->recording = recording_load(o->trace, given, err)) == NULL)
 		return (false);
 	if (r->missing != NULL)
-		return (bad_input(err, "%s: %s", o->trace, r->missing));
+		return (bad_input(err, "%s: %s", r->name, r->missing));
 	return (given->cpus == 0 || r->trace->cpus <= given->cpus ||
-	    bad_input(err, "%s has rows for CPU %u, and --cpus is %u", o->trace,
+	    bad_input(err, "%s has rows for CPU %u, and --cpus is %u", r->name,
 		r->trace->cpus - 1, given->cpus));
 }
 
@@ -164,7 +164,9 @@ append_start(GString *text, const struct settings *s)
 static void
 append_steps(GString *text, const char *event, const struct settings *s)
 {
-	g_autofree char *name = NULL;
+	g_autofree char *name = event != NULL ?
+	    json_quote(event, strlen(event)) :
+	    NULL;
 
 	g_string_append(text, "steps:\n");
 	if (event == NULL)
@@ -172,7 +174,7 @@ append_steps(GString *text, const char *event, const struct settings *s)
 	else
 		g_string_append_printf(text,
 		    "  - {allocate: %s, every: %" PRIu64 "}\n  - pmc: start\n",
-		    name = json_quote(event, strlen(event)), s->reload);
+		    name, s->reload);
 	g_string_append_printf(text, "  - wait: %" PRIu64 ".%03uns\n",
 	    s->duration_ps / PS_PER_NS, (unsigned)(s->duration_ps % PS_PER_NS));
 }

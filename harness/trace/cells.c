@@ -25,7 +25,7 @@ add_cell(struct cells *c, char *start, char *end)
 static void
 split_plain(struct cells *c, char *line, unsigned wanted)
 {
-	char one = c->separator, other = one == ' ' ? '\t' : one;
+	int one = (unsigned char)c->separator, other = one == ' ' ? '\t' : one;
 	bool is_last = false;
 
 	for (char *end = line; !is_last && c->count < wanted; line = ++end) {

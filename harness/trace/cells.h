@@ -85,8 +85,10 @@ cell_is_plain(const struct cells *c, const char *cell, int places,
 	char mark = c->separator == ';' ? ',' : '.';
 	const char *end = number_scan(cell, mark, places, value);
 
-	return (end != NULL && *end == '\0' &&
-	    (grouping < GROUPS_OFTEN || end - cell < 4 || end[-4] != ','));
+	if (end == NULL || *end != '\0')
+		return (false);
+	return (end - cell < 4 || end[-4] != mark || grouping < GROUPS_OFTEN ||
+	    (grouping == GROUPS_OFTEN && mark == '.'));
 }
 
 bool cell_number(const struct cells *c, char *cell, int places,

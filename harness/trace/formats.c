@@ -120,8 +120,10 @@ recording_read(struct source *in, const struct hints *hints, GError **err)
 		r = read_text(in, hints, err);
 	else if (!gaps_read(r = recording_new("pmclog", hints), in, err))
 		g_clear_pointer(&r, recording_free);
-	if (r != NULL)
+	if (r != NULL) {
+		r->name = in->name;
 		recording_finish(r);
+	}
 	return (r);
 }
 

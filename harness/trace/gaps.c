@@ -48,9 +48,7 @@ ns_of(const struct gaps *g, uint64_t tsc)
 {
 	double ns = (double)(tsc - MIN(tsc, g->opened_tsc)) * 1e6 / g->tsc_khz;
 
-	return (ns < (double)(MAX_TIME_PS / PS_PER_NS) ?
-		(uint64_t)(ns + 0.5) :
-		MAX_TIME_PS / PS_PER_NS + 1);
+	return ((uint64_t)(MIN(ns, 1.01 * MAX_TIME_PS / PS_PER_NS) + 0.5));
 }
 
 static bool

@@ -64,7 +64,9 @@ find_separator(const char *line)
 	if (end == NULL || end - time < 11 || end[-10] != '.')
 		return ('\0');
 	end += *end == '"';
-	return (g_ascii_isalnum(*end) || *end == ':' ? '\0' : *end);
+	if (!g_ascii_ispunct(*end) && *end != ' ' && *end != '\t')
+		return ('\0');
+	return (*end);
 }
 
 /* Not a comment, nor what the measured command printed. */

@@ -41,9 +41,10 @@ read_line(struct reader *r, char *line, GError **err)
 	const char *rest;
 
 	s->has_omissions |= skip_word(line, "...") != NULL;
-	if (strstr(line, "current") == NULL || strstr(line, "freq") == NULL)
+	rest = read_load(line, &load);
+	if (rest == NULL && strstr(line, "wanted") == NULL)
 		return (true);
-	rest = skip_integer(read_load(line, &load), &mhz);
+	rest = skip_integer(rest, &mhz);
 	if (skip_word(rest, "MHz") == NULL || mhz == 0 || mhz > PPM ||
 	    load > PPM)
 		return (

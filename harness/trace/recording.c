@@ -178,6 +178,31 @@ note_silent_cpus(struct recording *r)
 		    list->str + 1);
 }
 
+static uint64_t
+first_ps(const struct trace *t, int cpu)
+{
+	struct sim_script s = trace_script(t, cpu);
+
+	return (s.next != s.end ? s.next->at_ps : SIM_NEVER);
+}
+
+static void
+note_late_cpu(struct recording *r)
+{
+	uint64_t ps;
+
+	for (int cpu = 0; cpu < (int)MAX(r->cpus, 1); cpu++) {
+		ps = MIN(first_ps(r->trace, ALL_CPUS), first_ps(r->trace, cpu));
+		if (ps == 0 || ps == SIM_NEVER)
+			continue;
+		recording_note(r,
+		    "CPU %d's first row is at %s; until its first, a CPU is "
+		    "busy at the TSC's rate",
+		    cpu, format_duration((double)ps).s);
+		return;
+	}
+}
+
 void
 recording_finish(struct recording *r)
 {
@@ -187,6 +212,8 @@ recording_finish(struct recording *r)
 		    (uint32_t)(r->tsc_sum_khz / (double)r->tsc_readings + 0.5);
 	if (r->trace->rows == 0)
 		recording_lacks(r, "none of its intervals can be used");
-	if (r->missing == NULL)
-		note_silent_cpus(r);
+	if (r->missing != NULL)
+		return;
+	note_silent_cpus(r);
+	note_late_cpu(r);
 }

@@ -32,6 +32,7 @@ typedef struct recording {
 	const char *format;
 	struct hints hints;
 	struct trace *trace;
+	const char *name; /* of the file, for messages */
 
 	/* Each is 0 where the file does not say. */
 	uint32_t cpus;

@@ -62,6 +62,8 @@ static const struct reading faults[] = {
 	    "t:4: time goes back from 2 s to 1 s*" },
 	{ HEAD "0,0,\"3000,1\n1,0,3000,1\n",
 	    "t:3: a quotation mark is never closed" },
+	{ HEAD "0,0,3000,1\n7,1,3000,1\n",
+	    "note: CPU 1's first row is at 7 s;*" },
 	{ HEAD "0,0,3000,\n", "note: an empty busy cell*" },
 	{ HEAD "0,1,3000,1\n0,5,3000,1\n",
 	    "note: nothing is known of CPU 0,2-4;*" },
