@@ -115,6 +115,22 @@ play_to_output(
 	return (status);
 }
 
+/* Samples must not go where a report was meant to; .txt may well be CSV. */
+static bool
+check_suffix(const struct run_options *o, GError **err)
+{
+	g_auto(GStrv) suffixes = g_strsplit(REPORT_EXTENSIONS, " ", -1);
+	const char *suffix = o->output != NULL ? strrchr(o->output, '.') : NULL;
+
+	if (suffix == NULL || samples_named(o->common.format) != NULL ||
+	    strcmp(suffix, ".json") == 0 || strcmp(suffix, ".txt") == 0)
+		return (true);
+	return (!g_strv_contains((const char *const *)suffixes, suffix) ||
+	    bad_input(err,
+		"-o is for the samples; for a report, give --report %s",
+		o->output));
+}
+
 static bool
 check_options(const struct run_options *o, const char *subject, GError **err)
 {
@@ -125,7 +141,7 @@ check_options(const struct run_options *o, const char *subject, GError **err)
 		return (bad_input(err,
 		    "standard input cannot be both the subject and the trace"));
 	return (check_choice("--format", o->common.format, formats, err) &&
-	    output_spares(o->output, o->trace, err) &&
+	    check_suffix(o, err) && output_spares(o->output, o->trace, err) &&
 	    output_spares(o->output, subject, err));
 }
 

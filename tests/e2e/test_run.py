@@ -177,6 +177,7 @@ def test_a_json_file_gets_the_report(pmcsim):
     ("--event branches", "needs --reload"),
     ("--event cycles -o s.pmclog", "cannot be written as pmclog"),
     ("--event cycles --profile guest-nopmu --out ../c", "nothing was"),
+    ("--format junit -o r.xml", "give --report r.xml"),
     ("--busy 0.5", "go with --trace"),
     ("--trace t --cpus 1", "has rows for CPU 1"),
     ("--trace t -o t", "would be overwritten"),
