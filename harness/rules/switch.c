@@ -2,13 +2,16 @@
 #include "harness/rules/usage.h"
 #include "sim/registers.h"
 
+static RUN_STATE struct trail enabled_at;
 static RUN_STATE uint32_t *loaded; /* by CPU: counters that a switch enabled */
 
 static void
 on_enable(const struct event *ev)
 {
-	if (loaded != NULL && ev->call->op == OP_SWITCH)
-		loaded[ev->cpu] |= BIT(ev->a);
+	if (loaded == NULL || ev->call->op != OP_SWITCH)
+		return;
+	loaded[ev->cpu] |= BIT(ev->a);
+	engine_trail(&enabled_at);
 }
 
 static void
@@ -24,13 +27,13 @@ on_switch(const struct event *ev)
 	left = loaded[ev->cpu] & sim_counters_enabled(cpu);
 	loaded[ev->cpu] = 0;
 	if (left != 0)
-		finding(&rule_switch, "left-running", ev,
+		finding_at(&rule_switch, "left-running", ev, &enabled_at,
 		    "expected %s to be off once its thread is switched out, "
 		    "and "
 		    "it is running",
 		    counter_name(__builtin_ctz(left)).s);
 	if (cpu->user_rdpmc)
-		finding(&rule_switch, "rdpmc-allowed", ev,
+		finding_at(&rule_switch, "rdpmc-allowed", ev, &enabled_at,
 		    "expected CR4.PCE to be clear once its thread is switched "
 		    "out, and it is set");
 }

@@ -97,8 +97,7 @@ abi_read(struct abi *abi, const struct debug *d, GError **err)
 
 	abi->version = version_of(m);
 	abi->enable_pmc = first_apic_op(m);
-	abi->has_sampler = module_symbol(m, "pmc_sample_start") != 0 &&
-	    module_symbol(m, "pmc_sample_stop") != 0;
+	abi->has_sampler = module_symbol(m, "pmc_sample_start") != 0;
 	abi->has_processes = module_symbol(m, "pmclog_configure_log") != 0;
 	abi->has_inline_locks = module_imports(m, "_sx_xlock_hard");
 	abi->registers_nmi = module_imports(m, "nmi_register_handler");

@@ -1,6 +1,6 @@
 /*
- * libdwfl finds a separate .debug file and relocates the DWARF, to addresses
- * of its own choosing.  They are translated to ours section by section.
+ * libdwfl relocates the DWARF to addresses of its own choosing.  They
+ * are translated to ours section by section.
  */
 #include "harness/subject/debug.h"
 
@@ -61,32 +61,15 @@ index_unit(struct debug *d, Dwarf_Die *unit)
 }
 
 struct debug *
-debug_open(
-    const struct module *m, const char *path, const char *name, GError **err)
+debug_open(const struct module *m, const GString *image, const char *path,
+    GError **err)
 {
-	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = dwfl_standard_find_debuginfo,
-		.section_address = dwfl_offline_section_address,
-	};
 	g_autofree struct debug *d = g_new0(struct debug, 1);
 	Dwarf_Die *unit = NULL;
 
-	/* Debug information is looked for on this machine only. */
-	g_unsetenv("DEBUGINFOD_URLS");
 	d->module = m;
-	d->session = dwfl_begin(&callbacks);
-	d->file = dwfl_report_offline(d->session, "hwpmc", path, -1);
-	dwfl_report_end(d->session, NULL, NULL);
-	if (d->file == NULL ||
-	    dwfl_module_getdwarf(d->file, &d->bias) == NULL) {
-		(void)bad_input(err,
-		    "%s: no debug information, which gives the layout of the "
-		    "kernel's structures.\nKeep hwpmc.ko.debug beside it, pass "
-		    "hwpmc.ko.full, or build with DEBUG_FLAGS=-g.",
-		    name);
-		dwfl_end(d->session);
+	if (!debug_file_open(d, image, path, err))
 		return (NULL);
-	}
 	d->units = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
 	d->structures = g_hash_table_new(g_str_hash, g_str_equal);
 	d->enumerators = g_hash_table_new(g_str_hash, g_str_equal);

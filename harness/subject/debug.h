@@ -31,12 +31,17 @@ struct source_line {
 
 typedef void line_row_fn(uintptr_t address, struct source_line line, void *arg);
 
-struct debug *debug_open(
-    const struct module *m, const char *path, const char *name, GError **err);
+/* `image' is what was read from `path', which may have been a pipe; or NULL. */
+struct debug *debug_open(const struct module *m, const GString *image,
+    const char *path, GError **err);
 struct layout debug_layout(const struct debug *d, const char *path);
 bool debug_enumerator(const struct debug *d, const char *name, uint64_t *value);
 int debug_locate(
     const struct debug *d, uintptr_t pc, struct source_line lines[MAX_INLINED]);
 void debug_each_row(const struct debug *d, line_row_fn *visit, void *arg);
+
+/* debug_file.c */
+bool debug_file_open(
+    struct debug *d, const GString *image, const char *path, GError **err);
 
 #endif

@@ -6,7 +6,6 @@
 #include "harness/util/file.h"
 
 #define MAX_FILE (256 * MIB)
-#define MAX_DIFF (16 * MIB)
 
 /* Helpers for 128-bit and floating-point arithmetic, such as __udivti3. */
 static bool
@@ -56,26 +55,52 @@ check_build(const struct subject *s, GError **err)
 		"INVARIANTS"));
 }
 
+static bool
+check_is_hwpmc(const struct module *m, GError **err)
+{
+	if (g_hash_table_size(m->symbols) == 0)
+		return (bad_input(err,
+		    "its symbols have been stripped; pass hwpmc.ko as it was "
+		    "built"));
+	if (module_symbol(m, "pmc_process_interrupt") == 0)
+		return (bad_input(err,
+		    "not hwpmc: it does not define pmc_process_interrupt"));
+	return (module_symbol(m, "pmc_md_initialize") != 0 ||
+	    bad_input(err, "only a part of hwpmc; pass the whole hwpmc.ko"));
+}
+
+static bool
+check_sampler(const struct module *m, GError **err)
+{
+	return ((module_symbol(m, "pmc_sample_start") == 0) ==
+		(module_symbol(m, "pmc_sample_stop") == 0) ||
+	    bad_input(err,
+		"it defines only one of pmc_sample_start() and "
+		"pmc_sample_stop(), and a sampler needs both"));
+}
+
+static bool
+describe(struct subject *s, const GString *image, GError **err)
+{
+	s->debug = debug_open(s->module, image, s->module_path, err);
+	if (s->debug == NULL || !abi_read(&s->abi, s->debug, err) ||
+	    !check_build(s, err))
+		return (false);
+	s->md = module_symbol(s->module, "md");
+	s->sample_start = module_symbol(s->module, "pmc_sample_start");
+	s->sample_stop = module_symbol(s->module, "pmc_sample_stop");
+	s->moved = g_array_new(FALSE, FALSE, sizeof(struct moved));
+	return (true);
+}
+
 /* Fill in what its module's symbols and debug information tell. */
 bool
 subject_describe(struct subject *s, GError **err)
 {
-	const char *name = s->path != NULL ? s->path : "the built-in subject";
-
-	s->debug = debug_open(s->module, s->module_path, name, err);
-	if (s->debug == NULL)
-		return (false);
-	s->md = module_symbol(s->module, "md");
-	if (!abi_read(&s->abi, s->debug, err) || !check_build(s, err)) {
-		g_prefix_error(err, "%s: ", name);
-		return (false);
-	}
-	if (s->abi.has_sampler) {
-		s->sample_start = module_symbol(s->module, "pmc_sample_start");
-		s->sample_stop = module_symbol(s->module, "pmc_sample_stop");
-	}
-	s->moved = g_array_new(FALSE, FALSE, sizeof(struct moved));
-	return (true);
+	if (check_sampler(s->module, err) && describe(s, NULL, err))
+		return (true);
+	g_prefix_error(err, "%s: ", s->path);
+	return (false);
 }
 
 static struct subject *
@@ -87,14 +112,11 @@ link_module(struct subject proto, const GString *image, resolve_fn *resolve,
 
 	if ((s->module = module_load(image, name, resolve, err)) == NULL)
 		return (NULL);
-	if (module_symbol(s->module, "pmc_process_interrupt") == 0) {
-		(void)bad_input(err,
-		    "%s: not hwpmc: it does not define pmc_process_interrupt",
-		    name);
+	if (!check_is_hwpmc(s->module, err) || !check_sampler(s->module, err) ||
+	    !describe(s, image, err)) {
+		g_prefix_error(err, "%s: ", name);
 		return (NULL);
 	}
-	if (!subject_describe(s, err))
-		return (NULL);
 	alias_move_shadow(s->module);
 	s->code = sites_scan(s->module);
 	return (check_links(s, err) ? g_steal_pointer(&s) : NULL);
@@ -134,9 +156,9 @@ subject_open(
 		return (link_module(
 		    (struct subject){ SUBJECT_MODULE, path, g_strdup(path) },
 		    data, resolve, err));
-	if (data->len > MAX_DIFF) {
+	if (data->len > MAX_DIFF_SIZE) {
 		(void)bad_input(err, "%s: a diff may be %zu MiB at most", path,
-		    MAX_DIFF / MIB);
+		    MAX_DIFF_SIZE / MIB);
 		return (NULL);
 	}
 	if (!file_check_text(data, path, err) ||

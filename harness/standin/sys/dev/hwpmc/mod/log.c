@@ -37,3 +37,12 @@ pmclog_flush(struct pmc_owner *po, int force)
 	pmc_restore_cpu_binding(&pb);
 	return (0);
 }
+
+/* FreeBSD gives writers time to finish, and then sweeps every ring. */
+static int
+pmclog_close(struct pmc_owner *po)
+{
+	if (po->po_flags & PMC_PO_OWNS_LOGFILE)
+		DELAY(50);
+	return (pmclog_flush(po, 0));
+}

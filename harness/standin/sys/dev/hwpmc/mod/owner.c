@@ -72,6 +72,7 @@ pmc_process_exit(void *arg, struct proc *p)
 
 	PMC_GET_SX_XLOCK();
 	if ((po = pmc_find_owner_descriptor(p)) != NULL) {
+		pmclog_close(po);
 		pmc_remove_owner(po);
 		pmc_destroy_owner_descriptor(po);
 	}

@@ -168,6 +168,7 @@ pmc_dispatch(struct thread *td, int code, void *user)
 	case PMC_OP_CONFIGURELOG:
 		return (pmc_op_configurelog(td->td_proc, user));
 	case PMC_OP_CLOSELOG:
+		return (po != NULL ? pmclog_close(po) : EINVAL);
 	case PMC_OP_FLUSHLOG:
 		return (po != NULL ? pmclog_flush(po, 0) : EINVAL);
 	case PMC_OP_GETPMCINFO:
