@@ -20,7 +20,8 @@
 struct parser {
 	const GArray *lines;
 	unsigned next;
-	bool loose;
+	bool is_page; /* most hunks are loose */
+	bool loose;   /* this one is */
 	GArray *files;
 	GError **err;
 };
@@ -151,6 +152,23 @@ read_body(struct parser *p, GArray *body, struct counts *left)
 	}
 }
 
+/* A page may be followed by a proper diff.  Returns the lines it lacks. */
+static struct counts
+read_either_body(struct parser *p, GArray *body, struct counts want)
+{
+	struct counts left = want;
+	unsigned start = p->next;
+
+	p->loose = false;
+	read_body(p, body, &left);
+	if (!p->is_page || (left.old == 0 && left.new == 0))
+		return (left);
+	p->loose = true;
+	p->next = start;
+	read_body(p, g_array_set_size(body, 0), &want);
+	return (want);
+}
+
 static bool
 is_whole(const struct parser *p, const GArray *body, struct counts left)
 {
@@ -193,8 +211,7 @@ read_hunk(struct parser *p, struct file_diff *file)
 		    h.header.file, h.header.number, h.header.text,
 		    file == NULL ? "no '+++ file' line above it" :
 				   "a header that cannot be read"));
-	left = want;
-	read_body(p, body, &left);
+	left = read_either_body(p, body, want);
 	if (!is_whole(p, body, left))
 		return (bad_input(p->err,
 		    "%s:%u: hunk '%.60s' of %s is cut short or was edited: its "
@@ -346,6 +363,7 @@ read_files(struct parser *p)
 		}
 		if (at_file_names(p)) {
 			file = read_names(p, file);
+			in_prose = false;
 			continue;
 		}
 		if (is_adrift(p, file, in_prose))
@@ -388,7 +406,7 @@ diff_parse(const GArray *lines, GError **err)
 {
 	struct parser p = {
 		.lines = lines,
-		.loose = looks_loose(lines),
+		.is_page = looks_loose(lines),
 		.files = g_array_new(FALSE, FALSE, sizeof(struct file_diff)),
 		.err = err,
 	};

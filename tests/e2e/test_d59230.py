@@ -138,3 +138,12 @@ def test_a_page_cut_inside_a_hunk_is_refused(pmcsim, d59230):
     lines = d59230.read_text().splitlines(True)
     done = pmcsim("check", "-", input="".join(lines[:400]), status=2)
     assert "hunk '@@ -5599,6 +5631,417 @@'" in done.stderr
+
+
+def test_a_proper_diff_may_follow_the_page(pmcsim, d59230):
+    old = d59230.read_text().splitlines()[60]
+    fix = ("--- a/sys/dev/hwpmc/hwpmc_amd.c\n+++ b/sys/dev/hwpmc/hwpmc_amd.c\n"
+           f"@@ -1 +1 @@\n-{old[1:]}\n{old.replace('(1,', '(1000,')}\n")
+    pmcsim("check", d59230, "--only", "reload-floor", status=1)
+    pmcsim("check", "-", "--only", "reload-floor",
+           input=d59230.read_text() + "\n" + fix)

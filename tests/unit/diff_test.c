@@ -38,6 +38,7 @@ static const char *const damaged[][2] = {
 	{ NAMES "@@ -1 +1,2 @@\n a\n+b\n c\n+d\n", "d:8: an added line" },
 	{ NAMES "@@ -1 +99999999999 @@\n", "a header that cannot be read" },
 	{ NAMES "@@@ -1 -1 +1 @@@\n", "a header that cannot be read" },
+	{ NAMES "+a\n@@ -1,0 +1 @@\n+b\n", "d:4: an added line" },
 	{ NAMES, "has no hunk" },
 	{ "@@ -1 +1,2 @@\n a\n+b\n", "no '+++ file' line" },
 	{ "Only in new/sys/sys: pmc_sample.h\n", "make it with diff -urN" },
