@@ -225,9 +225,10 @@ sleep_on(const void *channel, void *lock, int priority, const char *why,
 			kind = kern.td->held[i].kind;
 	if (lock != NULL)
 		lock_release(word, kind);
-	context_may_wait(WAIT_SLEEPS, "sleep");
+	/* A step between the release and the sleep could lose a wakeup. */
 	timed_out = thread_sleep(
 	    channel, sbt == 0 ? SIM_NEVER : timeout_ps(sbt, flags));
+	context_may_wait(WAIT_SLEEPS, "sleep");
 	if (lock != NULL && (priority & PDROP) == 0)
 		lock_acquire(word, kind);
 	return (timed_out ? BSD_EWOULDBLOCK : 0);
