@@ -46,6 +46,10 @@ context_may_wait(enum wait_kind how, const char *service)
 	    (td->nheld == 0 || how != WAIT_SLEEPS))
 		return (true);
 	c = context_now();
+	/* Nothing is wrong with sleeping under sx locks. */
+	if (how == WAIT_SLEEPS && c.sx_locks == td->nheld && c.critical == 0 &&
+	    c.epochs == 0 && td->interrupts == 0 && td != td->cpu->workload)
+		return (false);
 	emit(EV_SLEEPY, how, (uintptr_t)service, &c);
 	return (false);
 }

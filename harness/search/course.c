@@ -50,7 +50,8 @@ end_leg(uint32_t step)
 	struct leg *leg = &course.legs[course.nlegs];
 
 	if (course.nlegs == MAX_LEGS ||
-	    (course.nlegs > 0 && leg[-1].kind == last.kind))
+	    (course.nlegs > 0 && leg[-1].kind == last.kind &&
+		last.kind != LEG_CALL))
 		leg[-1].last = step;
 	else
 		course.legs[course.nlegs++] = (struct leg){ step, last.kind };
@@ -119,7 +120,8 @@ steps_after(const struct course *c, unsigned i, uint32_t after)
 
 /*
  * A later step, or 0.  Handlers take most steps of a long run, but the same
- * ones again and again, so the kind is drawn first.
+ * ones again and again, so the kind is drawn first.  What a call does outside
+ * its lock, it does in its first and last steps.
  */
 uint32_t
 course_pick(const struct course *c, uint32_t after, GRand *dice)
@@ -138,5 +140,10 @@ course_pick(const struct course *c, uint32_t after, GRand *dice)
 	for (i = 0; c->legs[i].kind != kind || n >= steps_after(c, i, after);
 	     i++)
 		n -= c->legs[i].kind == kind ? steps_after(c, i, after) : 0;
+	count[kind] = steps_after(c, i, after);
+	if (kind == LEG_CALL && g_rand_int(dice) % 4 == 0) {
+		n = g_rand_int(dice) % MIN(count[kind], 8);
+		n = g_rand_boolean(dice) ? n : count[kind] - 1 - n;
+	}
 	return (c->legs[i].last - n);
 }

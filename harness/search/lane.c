@@ -127,8 +127,8 @@ play_some(struct lane *l, GRand *dice)
 	bool is_brief;
 
 	if (!t.has_program)
-		program_begin(
-		    arena_plan(), s->subject->sample_start != 0, dice);
+		program_begin(arena_plan(),
+		    s->subject->sample_start != 0 && !s->omits_sampler, dice);
 	do
 		race = strategy_play(&t, &is_brief);
 	while (!finish_run(l, race, is_brief) && l->tally.runs < runs);

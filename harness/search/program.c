@@ -7,15 +7,18 @@
 
 #include "harness/search/needs.h"
 
-#define MAX_DRAWN 14
+#define MAX_DRAWN 24
 
-/* Kinds of step, which are verbs apart from a start that fails. */
-#define FAILING NVERBS
-#define NKINDS (FAILING + 1)
+/* A step's kind is its verb, or one of these. */
+enum {
+	FAILING = NVERBS, /* a start */
+	USER_BEGINS,	  /* to sample */
+	USER_ENDS,
+	NKINDS,
+};
 
 static const struct plan *world;
 static GRand *dice;
-static int opener, closer; /* the kinds that begin and end a session */
 
 static struct {
 	uint8_t count;
@@ -28,30 +31,43 @@ below(unsigned n)
 	return (g_rand_int(dice) % n);
 }
 
-void
-program_begin(const struct plan *w, bool has_sampler, GRand *d)
+static int
+kind_of(const struct step *s)
 {
-	const struct step *s;
+	if (s->verb == DO_PMCSTAT && s->choice == PMCSTAT_SAMPLE)
+		return (USER_BEGINS);
+	if (s->verb == DO_PMCSTAT && s->choice == PMCSTAT_EXIT)
+		return (USER_ENDS);
+	return (s->fail != FAIL_NOTHING ? FAILING : (int)s->verb);
+}
+
+/* With no sampler, userland's sessions take the place of its own. */
+void
+program_begin(const struct plan *w, bool with_sampler, GRand *d)
+{
 	int kind;
 
 	world = w;
 	dice = d;
-	opener = has_sampler ? DO_START : DO_PMCSTAT;
-	closer = has_sampler ? DO_STOP : DO_PMCSTAT;
 	for (unsigned i = 0; i < w->palette->len; i++) {
-		s = PALETTE(w, i);
-		kind = s->fail != FAIL_NOTHING ? FAILING : (int)s->verb;
+		kind = kind_of(PALETTE(w, i));
 		kinds[kind].steps[kinds[kind].count++] = (uint8_t)i;
+	}
+	if (!with_sampler) {
+		kinds[DO_START] = kinds[USER_BEGINS];
+		kinds[DO_STOP] = kinds[USER_ENDS];
+		kinds[FAILING] = kinds[DO_PROCESS];
 	}
 }
 
 static int
 draw_disturbance(void)
 {
-	static const int weighted[] = { DO_START, DO_START, DO_STOP, DO_STOP,
-		FAILING, FAILING, FAILING, DO_PROCESS, DO_PROCESS, DO_PMCSTAT,
-		DO_PMCSTAT, DO_PMCSTAT, DO_MODULE, DO_MODULE, DO_BUSY, DO_BUSY,
-		DO_MHZ, DO_MPERF, DO_PMCCONTROL, DO_BIND };
+	static const int weighted[] = { DO_START, DO_START, DO_START, DO_STOP,
+		DO_STOP, DO_STOP, FAILING, FAILING, FAILING, DO_PROCESS,
+		DO_PROCESS, DO_PROCESS, USER_BEGINS, USER_BEGINS, USER_BEGINS,
+		DO_PMCSTAT, DO_MODULE, DO_MODULE, DO_BUSY, DO_BUSY, DO_MHZ,
+		DO_MPERF, DO_PMCCONTROL, DO_BIND };
 
 	return (weighted[below(nitems(weighted))]);
 }
@@ -67,8 +83,7 @@ insert(struct race *race, int index, int thread, int kind)
 	memmove(m + 1, m, (race->nmoves++ - index) * sizeof(*m));
 	*m = (struct move){ (uint8_t)thread,
 		kinds[kind].steps[below(kinds[kind].count)] };
-	if ((kind == FAILING || kind == DO_PMCSTAT || kind == DO_PMCCONTROL) &&
-	    race_objection(world, race) != NULL)
+	if (kind != DO_WAIT && race_objection(world, race) != NULL)
 		program_remove(race, index);
 }
 
@@ -86,35 +101,58 @@ program_remove(struct race *race, int index)
 	memmove(m, m + 1, (--race->nmoves - index) * sizeof(*m));
 }
 
+static void
+append_session(struct race *race, int thread, int begin, int during, int end)
+{
+	append(race, thread, begin);
+	if (below(8) != 0)
+		append(race, thread, DO_WAIT);
+	if (during >= 0)
+		append(race, thread, during);
+	if (below(8) != 0)
+		append(race, thread, end);
+}
+
+/* Left to itself, a disturbance would seldom come when a call does. */
+static void
+append_disturbance(struct race *race, int thread, int kind)
+{
+	int i = 0;
+
+	while (i < race->nmoves && race->moves[i].thread == 0 &&
+	    PALETTE(world, race->moves[i].step)->verb != DO_WAIT)
+		i++;
+	if (below(2) == 0) {
+		append(race, thread, DO_WAIT);
+		if (below(4) != 0 && race->moves[i].thread == 0)
+			race->moves[race->nmoves - 1].step =
+			    race->moves[i].step;
+	}
+	if (kind == USER_BEGINS && below(2) == 0)
+		append_session(race, thread, USER_BEGINS, -1, USER_ENDS);
+	else
+		append(race, thread, kind);
+	if (kind == DO_START && below(2) == 0)
+		append(race, thread, DO_WAIT);
+}
+
 void
 program_draw(struct race *race)
 {
 	const int swarm[] = { draw_disturbance(), draw_disturbance() };
-	int kind;
 
 	race->nthreads = below(6) == 0 ? 3 : 2;
 	race->nmoves = race->nnudges = 0;
 	for (int t = 0; t < race->nthreads; t++)
 		race->cpus[t] = (uint16_t)below(world->cpus);
-	if (swarm[0] == FAILING && below(2) == 0)
+	if (swarm[0] == FAILING)
 		append(race, 0, FAILING);
-	for (int n = below(6) == 0 ? 2 : 1; n > 0; n--) {
-		append(race, 0, opener);
-		if (below(8) != 0)
-			append(race, 0, DO_WAIT);
-		if (below(4) == 0)
-			append(race, 0, swarm[0]);
-		if (below(8) != 0)
-			append(race, 0, closer);
-	}
-	for (int t = 1; t < race->nthreads; t++) {
-		for (int n = 1 + (int)below(2); n > 0; n--) {
-			if (below(2) == 0)
-				append(race, t, DO_WAIT);
-			append(race, t, kind = swarm[below(2)]);
-			n += kind == DO_PMCSTAT && below(2) == 0;
-		}
-	}
+	for (int n = below(6) == 0 ? 2 : 1; n > 0; n--)
+		append_session(
+		    race, 0, DO_START, below(4) == 0 ? swarm[0] : -1, DO_STOP);
+	for (int t = 1; t < race->nthreads; t++)
+		for (int n = below(3) == 0 ? 2 : 1; n > 0; n--)
+			append_disturbance(race, t, swarm[below(4) != 0]);
 }
 
 void

@@ -13,6 +13,7 @@ struct search {
 	uint64_t seed;
 	enum strategy strategy;
 	int preemptions; /* for an exhaustive search; or -1 */
+	bool omits_sampler;
 	unsigned jobs;
 	unsigned shard, shards;
 

@@ -7,6 +7,8 @@
 #include "harness/search/needs.h"
 #include "harness/search/search.h"
 
+#define ALONE_RUNS 25000
+
 struct shrunk {
 	struct lead lead;
 	char *script;
@@ -114,24 +116,75 @@ plan_of(const struct search *s, const struct shrunk *found, GError **err)
 	return (plan_make(scenario->variants->pdata[0], world->profile, err));
 }
 
-GPtrArray *
-triage(const struct search *s, GError **err)
+static bool
+shrink_all(const struct search *s, GArray *leads, GArray *done, GError **err)
 {
 	g_autoptr(GArray)
 	    chosen = g_array_new(FALSE, FALSE, sizeof(struct lead));
-	g_autoptr(GArray)
-	    done = g_array_new(FALSE, FALSE, sizeof(struct shrunk));
-	g_autoptr(GPtrArray) plans = g_ptr_array_new();
 	struct round r = { s, chosen, done, err };
-	struct plan *plan;
 
-	g_array_sort(s->leads, lead_compare);
-	for (choose(&r, s->leads); chosen->len > 0; choose(&r, s->leads))
+	g_array_sort(leads, lead_compare);
+	for (choose(&r, leads); chosen->len > 0; choose(&r, leads))
 		if (!work_run(&(struct work){ chosen->len, s->jobs, &r,
 				  shrink_one, on_shrunk },
 			err) ||
 		    *err != NULL)
-			return (NULL);
+			return (false);
+	return (true);
+}
+
+static bool
+is_shared(const struct lead *lead)
+{
+	return ((lead->needs & NEED(DO_START)) != 0 &&
+	    (lead->needs & NEED(DO_PMCSTAT)) != 0);
+}
+
+static bool
+explains_shared(const struct lead *lead, const GArray *done)
+{
+	for (unsigned i = 0; i < done->len; i++)
+		if (is_shared(&SHRUNK(done, i)->lead) &&
+		    (lead == NULL || lead_covers(lead, &SHRUNK(done, i)->lead)))
+			return (true);
+	return (false);
+}
+
+/*
+ * A fault of userland's own PMCs may have been seen only beside the sampler,
+ * which fills the rings for it.  A search without the sampler tells.
+ */
+static bool
+try_userland_alone(const struct search *s, GArray *done, GError **err)
+{
+	struct search alone = { s->subject, .seed = s->seed, .preemptions = -1,
+		.omits_sampler = true, .jobs = s->jobs, .shards = 1,
+		.profiles = s->profiles,
+		.max_runs = engine_kind == ENGINE_NATIVE ? ALONE_RUNS :
+							   ALONE_RUNS / 10 };
+
+	if (s->plans != NULL || s->was_interrupted ||
+	    !explains_shared(NULL, done))
+		return (true);
+	if (!search_run(&alone, err))
+		return (false);
+	for (unsigned i = alone.leads->len; i-- > 0;)
+		if (!explains_shared(LEAD(alone.leads, i), done))
+			g_array_remove_index(alone.leads, i);
+	return (shrink_all(s, alone.leads, done, err));
+}
+
+GPtrArray *
+triage(const struct search *s, GError **err)
+{
+	g_autoptr(GArray)
+	    done = g_array_new(FALSE, FALSE, sizeof(struct shrunk));
+	g_autoptr(GPtrArray) plans = g_ptr_array_new();
+	struct plan *plan;
+
+	if (!shrink_all(s, s->leads, done, err) ||
+	    !try_userland_alone(s, done, err))
+		return (NULL);
 	g_array_sort(done, lead_compare);
 	for (unsigned i = 0; i < done->len; i++) {
 		if (is_covered(&SHRUNK(done, i)->lead, done, i))

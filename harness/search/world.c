@@ -35,8 +35,6 @@ static const char *const menu[] = {
 	"pmcstat: count, event: cycles",
 	"pmcstat: reserve, event: clock",
 	"pmcstat: exit",
-	"pmcstat: exit",
-	"pmcstat: exit",
 	"pmccontrol: list, cpu: @",
 	"pmccontrol: disable, cpu: @",
 	"mhz: 0.2x, cpu: @",
