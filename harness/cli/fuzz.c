@@ -3,6 +3,7 @@
 
 #include "harness/cli/cli.h"
 #include "harness/search/search.h"
+#include "harness/search/sweep.h"
 #include "harness/util/file.h"
 
 #define DEFAULT_RUNS 100000
@@ -15,6 +16,7 @@ struct options {
 	struct common common;
 	char *seed, *runs, *time, *shard, *strategy, *exhaustive;
 	char **profiles, **scenarios;
+	gboolean sweep;
 };
 
 static const char *const strategies[] = { "steered", "pct", "walk" };
@@ -61,9 +63,17 @@ read_extent(const struct options *o, struct search *s, GError **err)
 
 	s->max_runs = engine_kind == ENGINE_NATIVE ? DEFAULT_RUNS :
 						     DEFAULT_UNICORN_RUNS;
-	if ((o->runs != NULL) + (o->time != NULL) + (o->exhaustive != NULL) > 1)
-		return (bad_input(
-		    err, "give only one of --runs, --time and --exhaustive"));
+	if ((o->runs != NULL) + (o->time != NULL) + (o->exhaustive != NULL) +
+		o->sweep >
+	    1)
+		return (bad_input(err,
+		    "give only one of --runs, --time, --exhaustive and "
+		    "--sweep"));
+	if ((s->is_sweep = o->sweep)) {
+		s->preemptions = 1;
+		return (
+		    o->common.engine != NULL || engine_choose("unicorn", err));
+	}
 	if (o->runs != NULL)
 		return (
 		    parse_integer(o->runs, 1, MAX_RUNS, &s->max_runs, err) ||
@@ -120,11 +130,13 @@ choose_plans(const struct options *o, struct search *s, GError **err)
 {
 	g_autoptr(GPtrArray) scenarios = read_scenarios(o->scenarios, err);
 	GPtrArray *plans = g_ptr_array_new();
+	char *sweeps[] = { SWEEP_SCENARIOS, NULL };
+	char **only = s->is_sweep && o->scenarios == NULL ? sweeps : NULL;
 
 	for (unsigned i = 0; scenarios != NULL && i < scenarios->len; i++)
 		if (scenario_has_threads(scenarios->pdata[i]) &&
 		    !plans_add(
-			plans, scenarios->pdata[i], s->profiles, NULL, err))
+			plans, scenarios->pdata[i], s->profiles, only, err))
 			return (false);
 	for (unsigned i = plans->len; i-- > 0;)
 		if (plan_lacks(plans->pdata[i], s->subject) != NULL)
@@ -158,7 +170,7 @@ choose_races(const struct options *o, struct search *s, GError **err)
 
 	if ((s->profiles = profiles) == NULL)
 		return (false);
-	if (o->scenarios != NULL || o->exhaustive != NULL)
+	if (o->scenarios != NULL || s->preemptions >= 0)
 		return (choose_plans(o, s, err));
 	for (unsigned i = profiles->len; i-- > 0;)
 		if (!suits_search(profiles->pdata[i], o->profiles != NULL))
@@ -176,7 +188,9 @@ settings_of(const struct search *s)
 	    image = file_read(s->subject->module_path, SIZE_MAX / 2, NULL);
 	const char *text = s->subject->graft != NULL ? s->subject->graft->diff :
 						       NULL;
-	g_autofree char *how = s->preemptions >= 0 ?
+	g_autofree char *how = s->is_sweep ?
+	    g_strdup("an NMI at each step") :
+	    s->preemptions >= 0 ?
 	    g_strdup_printf(
 		"every schedule with up to %d nudges", s->preemptions) :
 	    g_strdup_printf(
@@ -220,6 +234,8 @@ fuzz(const struct command *self, char ***argv, GError **err)
 		OPTION("time", 0, &o.time, "Or search for so long", "TIME"),
 		OPTION("exhaustive", 0, &o.exhaustive,
 		    "Or play every schedule with up to N preemptions", "N"),
+		{ "sweep", 0, 0, G_OPTION_ARG_NONE, &o.sweep,
+		    "Or send an NMI at each instruction of start and stop" },
 		OPTION("shard", 0, &o.shard,
 		    "Play only this part of the search", "I/N"),
 		OPTION("strategy", 0, &o.strategy,

@@ -8,6 +8,7 @@
 #define STEP_BUDGET 1000000
 #define STEPS_PER_CPU 30000
 #define STEPS_PER_ENTRY 1000
+#define STEPS_PER_ENTRY_AND_CPU 100 /* to set up its rings */
 
 static RUN_STATE struct {
 	uint64_t budget;
@@ -31,7 +32,8 @@ steps_init(void)
 {
 	steps.review = steps.budget = STEP_BUDGET +
 	    (uint64_t)STEPS_PER_CPU * kern.ncpus +
-	    (uint64_t)STEPS_PER_ENTRY * kern.config.nsamples;
+	    (STEPS_PER_ENTRY + (uint64_t)STEPS_PER_ENTRY_AND_CPU * kern.ncpus) *
+		kern.config.nsamples;
 	steps.review_ps = SIM_NEVER;
 	kern.expiry = 1;
 	step_alarm(UINT64_MAX, NULL);

@@ -16,6 +16,7 @@ struct site {
 	const struct place *place;
 	uint16_t cpu;
 	uint16_t choices; /* a mask of actions */
+	bool is_swept;
 };
 
 /* How to play a race; all of it is optional. */

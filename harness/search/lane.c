@@ -5,6 +5,7 @@
 #include "harness/search/needs.h"
 #include "harness/search/program.h"
 #include "harness/search/search.h"
+#include "harness/search/sweep.h"
 
 /*
  * Early lanes are short, so that a short search sees many worlds; later ones
@@ -110,10 +111,13 @@ play_all(struct lane *l)
 {
 	const struct search *s = l->search;
 	struct race race = *arena_plan()->race;
+	const struct quest q = { s->preemptions, NULL,
+		l->lead.lane / s->plans->len, SHARES, judge, l };
 
-	explore(&race,
-	    &(struct quest){ s->preemptions, NULL, l->lead.lane / s->plans->len,
-		SHARES, judge, l });
+	if (s->is_sweep)
+		sweep(&race, &q);
+	else
+		explore(&race, &q);
 }
 
 static void

@@ -4,6 +4,7 @@
  */
 #include "harness/search/arena.h"
 #include "harness/search/preempt.h"
+#include "harness/search/sweep.h"
 #include "sim/registers.h"
 
 #define MAX_SURVEY (1U << 22)
@@ -109,6 +110,7 @@ on_step(void)
 		site.choices = (uint16_t)preempt_choices();
 	if (survey != NULL && survey->len < MAX_SURVEY) {
 		site.place = place_now();
+		site.is_swept = sweep_covers(kern.td->call);
 		g_array_append_val(survey, site);
 	}
 	if (action == ACT_ANY)

@@ -14,6 +14,7 @@ struct search {
 	enum strategy strategy;
 	int preemptions; /* for an exhaustive search; or -1 */
 	bool omits_sampler;
+	bool is_sweep; /* of one NMI only; see sweep.h */
 	unsigned jobs;
 	unsigned shard, shards;
 
