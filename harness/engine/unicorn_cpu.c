@@ -33,13 +33,14 @@
 #define VECTOR_DIVIDE 0
 #define VECTOR_BREAKPOINT 3
 
-#define FUNCTIONS(X)                                                       \
-	X(close)                                                           \
-	X(context_alloc)                                                   \
-	X(context_free)                                                    \
-	X(context_restore) X(context_save) X(ctl) X(emu_start) X(emu_stop) \
-	    X(hook_add) X(mem_map_ptr) X(mem_protect) X(open)              \
-		X(reg_read_batch) X(reg_write_batch) X(strerror)
+#define FUNCTIONS(X)                                                \
+	X(close)                                                    \
+	X(context_alloc)                                            \
+	X(context_free)                                             \
+	X(context_restore)                                          \
+	X(context_save) X(ctl) X(emu_start) X(emu_stop) X(hook_add) \
+	    X(mem_map_ptr) X(mem_protect) X(open) X(reg_read_batch) \
+		X(reg_write_batch) X(strerror)
 
 #define DECLARE(name) __typeof__(uc_##name) *(name);
 static struct {
@@ -61,8 +62,8 @@ static struct {
 	uc_context *clean;
 	const struct subject *subject;
 	struct range code;
-	bool *is_site; /* by offset in the code */
-	struct registers regs;
+	bool *is_site;	       /* by offset in the code */
+	struct registers regs; /* as Unicorn holds them */
 	void *places[nitems(register_ids)];
 	struct stop stop;
 	uintptr_t touched; /* by the latest access */
@@ -235,6 +236,13 @@ map_everything(void)
 }
 
 static void
+fetch_registers(void)
+{
+	uc.reg_read_batch(
+	    emu.engine, register_ids, emu.places, nitems(register_ids));
+}
+
+static void
 open_for(const struct subject *s)
 {
 	if (emu.engine != NULL) {
@@ -261,6 +269,7 @@ open_for(const struct subject *s)
 	add_hook(UC_HOOK_INTR, on_exception);
 	insist(uc.context_alloc(emu.engine, &emu.clean));
 	insist(uc.context_save(emu.engine, emu.clean));
+	fetch_registers();
 }
 
 /* All the code is translated here, or each worker would do so again. */
@@ -281,12 +290,30 @@ emulator_prepare(const struct subject *s)
 	}
 }
 
+/* Most are as they were fetched, and each costs a search through a switch. */
 static void
-fetch_registers(struct registers *regs)
+put_registers(const struct registers *regs)
 {
-	uc.reg_read_batch(
-	    emu.engine, register_ids, emu.places, nitems(register_ids));
-	*regs = emu.regs;
+	const uint64_t *wanted = (const uint64_t *)regs;
+	const uint64_t *held = (const uint64_t *)&emu.regs;
+	void *values[nitems(register_ids)];
+	int ids[nitems(register_ids)], n = 0;
+
+	for (size_t i = 0; i < nitems(register_ids); i++) {
+		if (wanted[i] != held[i] && register_ids[i] != UC_X86_REG_RIP) {
+			ids[n] = register_ids[i];
+			values[n++] = (void *)&wanted[i];
+		}
+	}
+	if (n > 0)
+		uc.reg_write_batch(emu.engine, ids, values, n);
+}
+
+static void
+reset(void)
+{
+	insist(uc.context_restore(emu.engine, emu.clean));
+	fetch_registers();
 }
 
 static void
@@ -308,19 +335,18 @@ emulator_run(struct registers *regs)
 	/* Only a signal leaves it running, and then it is of no more use. */
 	if (emu.subject != kern.subject || emu.is_running)
 		open_for(kern.subject);
-	emu.regs = *regs;
-	uc.reg_write_batch(
-	    emu.engine, register_ids, emu.places, nitems(register_ids));
+	put_registers(regs);
 	emu.stop = (struct stop){ .last_pc = regs->r.pc };
 	emu.must_stop = false;
 	emu.is_running = true;
 	error = uc.emu_start(emu.engine, regs->r.pc, 0, 0, 0);
 	emu.is_running = false;
-	fetch_registers(regs);
+	fetch_registers();
+	*regs = emu.regs;
 	if (error == UC_ERR_INSN_INVALID)
 		note_fault(FAULT_INSTRUCTION, 0);
 	if (emu.stop.reason == STOP_FAULT) /* Or the next is a double fault. */
-		insist(uc.context_restore(emu.engine, emu.clean));
+		reset();
 	else
 		insist(error);
 	if (!emu.must_stop)
@@ -333,7 +359,8 @@ emulator_interrupted(struct registers *regs, struct stop *stop)
 {
 	if (!emu.is_running)
 		return (false);
-	fetch_registers(regs);
+	fetch_registers();
+	*regs = emu.regs;
 	*stop = emu.stop;
 	stop->address = emu.touched;
 	return (true);
