@@ -330,6 +330,7 @@ graft_diff(struct graft *g, const char *text, const char *name, GError **err)
 	bool edits_builtin = false;
 	GArray *files;
 
+	g->diff = g_strdup(text);
 	if ((files = diff_parse(lines, err)) == NULL ||
 	    !check_size(files, name, err))
 		return (false);
