@@ -29,6 +29,7 @@ STORIES = {
     "known": (0, "check", NASTY_NAME, *ONE_RUN, "--baseline",
               "../nasty/r.json"),
     "race": (1, "fuzz", NASTY_NAME, "--runs", 50, "--profile", "zen2"),
+    "boot": (1, "boot", NASTY_NAME, *ONE_RUN),
     "unfinished": (3, "check", "odd.diff", *ONE_RUN),
 }
 

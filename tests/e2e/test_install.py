@@ -54,6 +54,7 @@ def test_installed_it_works_for_another_user_elsewhere(make, pmcsim, public):
     assert "<style>\n:root" in (public / "r.html").read_text()
     assert pmcsim.json("fuzz", "a.diff", "--runs", 20, status=1,
                        **there)["findings"]
+    assert pmcsim.json("boot", *ONE_RUN, **there)["passed"] == 1
 
 
 def test_uninstall_takes_away_what_install_put(make, public):

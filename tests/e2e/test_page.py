@@ -75,11 +75,11 @@ def test_the_matrix_has_every_result(page, pmcsim):
 
 
 def test_a_races_steps_are_in_their_cpus_lanes(page, pmcsim):
-    report = pmcsim.json("fuzz", FAULTS / "period.diff", "--runs", 300,
-                         status=1)
+    fault = FAULTS / "sample-field.diff"
+    report = pmcsim.json("fuzz", fault, "--runs", 50, status=1)
     race = next(f for f in report["findings"]
                 if len({m["cpu"] for m in f["interleaving"]}) > 1)
-    shown = page("replay", race["case"], FAULTS / "period.diff", status=1)
+    shown = page("replay", race["case"], fault, status=1)
     lanes = shown.each("#f1 .step", "e.closest('table').rows[0]"
                        ".cells[e.parentNode.cellIndex].textContent")
     assert lanes == [f"CPU {m['cpu']}" for m in race["interleaving"]]
