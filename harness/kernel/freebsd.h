@@ -87,6 +87,7 @@ enum {
 #define PMC_F_EV_PMU 0x200
 #define PMC_ID(cpu, mode, class, row) \
 	((uint32_t)(cpu) << 20 | (mode) << 16 | (class) << 8 | (row))
+#define PMC_ID_TO_CPU(id) ((id) >> 20)
 #define PMC_SAMPLE_F_USERMODE 0x1
 #define PMC_SAMPLE_F_FREQ_VALID 0x2
 

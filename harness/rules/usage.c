@@ -18,6 +18,7 @@ struct meter {
  */
 struct place {
 	const struct sim_cpu *sim;
+	struct usage *accounts; /* of its system PMCs */
 	const struct process *process;
 	uint32_t tid;
 	uint64_t soft_events;
@@ -49,15 +50,17 @@ usage_accounts(void)
 	return (accounts);
 }
 
-/* The sampling PMC with this id, or NULL.  A log has them in long runs. */
+/* The sampling PMC with this id, or NULL. */
 struct usage *
 usage_sampler(uint32_t id)
 {
-	static RUN_STATE struct usage *a;
+	uint32_t cpu = PMC_ID_TO_CPU(id);
+	struct usage *a = process_accounts;
 
-	if (a == NULL || a->pmc->id != id)
-		for (a = accounts; a != NULL && a->pmc->id != id;)
-			a = a->next;
+	if (accounts != NULL && cpu < (uint32_t)facts.ncpus)
+		a = place_of((int)cpu)->accounts;
+	while (a != NULL && a->pmc->id != id)
+		a = a->peer;
 	return (a != NULL && a->pmc->request.reload != 0 ? a : NULL);
 }
 
@@ -207,7 +210,7 @@ on_switch(const struct event *ev)
 	p->process = is_over ? NULL : ev->detail;
 	p->tid = p->process != NULL ? (uint32_t)ev->b : 0;
 	p->disturbances += ev->a == SWITCH_IN_BEGINS ? 2 : 0;
-	for (struct usage *a = process_accounts; a != NULL; a = a->next_process)
+	for (struct usage *a = process_accounts; a != NULL; a = a->peer)
 		switch_meter(a, ev->cpu, ev->a);
 }
 
@@ -216,8 +219,7 @@ on_process(const struct event *ev)
 {
 	const struct process *p = ev->detail;
 
-	for (struct usage *a = process_accounts; a != NULL;
-	     a = a->next_process) {
+	for (struct usage *a = process_accounts; a != NULL; a = a->peer) {
 		if ((a->targets & p->bit) == 0)
 			continue;
 		if (ev->a == PROCESS_FORKS && a->pmc->request.descendants)
@@ -234,17 +236,17 @@ on_process(const struct event *ev)
 static struct usage *
 open_account(struct user_pmc *pmc)
 {
-	struct usage *a = zone_alloc(ZONE_STATE, sizeof(*a));
+	struct usage *a = zone_alloc(ZONE_STATE, sizeof(*a)), **peers;
 
 	*a = (struct usage){ pmc, accounts };
 	a->meters = zone_alloc(
 	    ZONE_STATE, (is_system(a) ? 1 : facts.ncpus) * sizeof(*a->meters));
-	if (is_system(a)) {
+	peers = is_system(a) ? &place_of(pmc->request.cpu)->accounts :
+			       &process_accounts;
+	a->peer = *peers;
+	*peers = a;
+	if (is_system(a))
 		a->meters->tally = open_tally(a, 0, 0);
-	} else {
-		a->next_process = process_accounts;
-		process_accounts = a;
-	}
 	return (accounts = a);
 }
 

@@ -23,8 +23,8 @@ struct tally {
 struct usage {
 	const struct user_pmc *pmc;
 	struct usage *next;
-	struct usage *next_process; /* among those in process mode */
-	struct meter *meters;	    /* one for each CPU that it can count on */
+	struct usage *peer;   /* on the same CPU, or in process mode */
+	struct meter *meters; /* one for each CPU that it can count on */
 	struct tally *tallies;
 	uint64_t targets; /* a set of programs */
 
