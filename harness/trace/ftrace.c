@@ -301,6 +301,7 @@ end(struct reader *r, GError **err)
 		    "their own clock log none); give --busy-mhz N");
 	else if (!start_the_rest(r, s, khz, err))
 		return (false);
+	out->took_busy_khz = s->clockless > 0;
 	note_assumptions(out, s, khz);
 	return (true);
 }

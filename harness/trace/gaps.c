@@ -121,6 +121,7 @@ add_gap(struct gaps *g, int id, uint64_t ticks, GError **err)
 		return (recording_add_average(g->out, id, at_ps,
 		    (uint64_t)CLAMP(share * g->tsc_khz + 0.5, 1, MAX_KHZ),
 		    err));
+	g->out->took_busy_khz = true;
 	return (g->out->hints.busy_khz == 0 ||
 	    recording_add(g->out, id, at_ps, g->out->hints.busy_khz,
 		(uint64_t)(MIN(share, 1) * PPM + 0.5), err));

@@ -121,6 +121,7 @@ end(struct reader *r, GError **err)
 {
 	const struct state *s = r->state;
 
+	r->out->took_busy_khz = (s->features & FEATURE_FREQUENCY) == 0;
 	recording_count(r->out, "intervals", s->intervals);
 	recording_count(r->out, "tickless_intervals", s->tickless);
 	if (s->ticks > 0)

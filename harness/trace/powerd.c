@@ -68,6 +68,7 @@ end(struct reader *r, GError **err)
 
 	recording_count(r->out, "intervals", s->polls);
 	r->out->cpus = h->cpus;
+	r->out->took_interval = true;
 	if (h->interval_ps == 0 || h->cpus == 0)
 		recording_lacks(r->out,
 		    "powerd logs neither its interval (-p, 250 ms by default) "

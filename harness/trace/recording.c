@@ -69,6 +69,7 @@ recording_add_average(
 	const struct hints *h = &r->hints;
 	uint64_t busy_khz = MAX(h->busy_khz, khz);
 
+	r->took_busy_khz = r->took_busy = true;
 	if (khz != 0 && !check_khz(khz, err))
 		return (false);
 	if (h->busy_khz != 0)
@@ -203,6 +204,16 @@ note_late_cpu(struct recording *r)
 	}
 }
 
+/* An option must not seem to have overridden what the file says. */
+static void
+note_unused(
+    struct recording *r, const char *option, bool is_given, bool was_taken)
+{
+	if (is_given && !was_taken)
+		recording_note(
+		    r, "%s is ignored: this file has no use for it", option);
+}
+
 void
 recording_finish(struct recording *r)
 {
@@ -216,4 +227,8 @@ recording_finish(struct recording *r)
 		return;
 	note_silent_cpus(r);
 	note_late_cpu(r);
+	note_unused(
+	    r, "--interval", r->hints.interval_ps != 0, r->took_interval);
+	note_unused(r, "--busy-mhz", r->hints.busy_khz != 0, r->took_busy_khz);
+	note_unused(r, "--busy", r->hints.busy_ppm != 0, r->took_busy);
 }

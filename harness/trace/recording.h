@@ -47,6 +47,9 @@ typedef struct recording {
 	char *missing;
 	bool is_log; /* of samples, and so of use with no replay */
 
+	/* Which of the hints a reader had a use for. */
+	bool took_interval, took_busy_khz, took_busy;
+
 	double tsc_sum_khz;
 	uint64_t tsc_readings;
 } recording;

@@ -240,6 +240,7 @@ end(struct reader *r, GError **err)
 	struct state *s = r->state;
 	struct recording *out = r->out;
 
+	out->took_interval = true;
 	recording_count(out, "intervals", s->tables);
 	if (s->tables == 1 && s->length_ns == 0 && out->hints.duration_ps != 0)
 		out->duration_ps = out->hints.duration_ps;

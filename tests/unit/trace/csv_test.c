@@ -64,6 +64,7 @@ static const struct reading faults[] = {
 	    "t:3: a quotation mark is never closed" },
 	{ HEAD "0,0,3000,1\n7,1,3000,1\n",
 	    "note: CPU 1's first row is at 7 s;*" },
+	{ HEAD "0,0,3000,1\n", "note: --busy is ignored*", { .busy_ppm = 1 } },
 	{ HEAD "0,0,3000,\n", "note: an empty busy cell*" },
 	{ HEAD "0,1,3000,1\n0,5,3000,1\n",
 	    "note: nothing is known of CPU 0,2-4;*" },

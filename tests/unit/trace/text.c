@@ -36,6 +36,8 @@ expect_rows(const struct reading *r)
 
 	ck_assert_pstr_eq(got == NULL ? error->message : got->missing, NULL);
 	g_assert(got != NULL);
+	for (unsigned i = 0; i < got->notes->len; i++)
+		ck_assert_ptr_null(strstr(got->notes->pdata[i], "is ignored"));
 	rows = csv_of(got->trace, got->duration_ps);
 	ck_assert_str_eq(
 	    g_strstrip(g_strdelimit(strchr(rows, '\n'), "\n", ' ')), r->want);

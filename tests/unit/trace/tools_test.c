@@ -41,6 +41,9 @@ static const struct reading readings[] = {
 	{ TIMED "50.0\t0\t1\t800\t2000\n52.0\t0\t1\t900\t2000\n",
 	    "0,0,800,0.01 1,0,900,0.01 3,0,900,0.01", { SECOND } },
 
+	{ "\tCPU\tBusy%\tBzy_MHz\n\t-\t1\t1\n\t0\t10\t800\n",
+	    "0,0,800,0.1 1,0,800,0.1", { SECOND } },
+
 	/* perf script, trace-cmd report and ftrace */
 	{ "swapper 0 [000] 5.000000001: power:cpu_frequency: state=800000 "
 	  "cpu_id=0\n"
