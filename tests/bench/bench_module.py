@@ -6,10 +6,10 @@ import os
 import sys
 import tempfile
 
-from bench import measure
+from bench import measure, run_once
 
 # By engine: simulated seconds of 16 CPUs at 1 kHz, and race runs.
-SIZES = {"native": (60, 100000), "unicorn": (1.5, 4000)}
+SIZES = {"native": (60, 40000), "unicorn": (2, 3000)}
 
 
 def is_module(path):
@@ -17,9 +17,16 @@ def is_module(path):
         return f.read(4) == b"\x7fELF"
 
 
-def rate(command, what):
-    cost = measure(command)
-    return f"{cost.report[what] / cost.cpu_s:16,.0f}"
+def sample_rate(command, seconds):
+    cost = measure([*command, "--cpus", "16", "--duration", f"{seconds}s"])
+    return cost.report["samples"] / cost.cpu_s
+
+
+def race_rate(command, runs):
+    """Any real driver has findings; two sizes cancel out their shrinking."""
+    few, many = (run_once([*command, "--runs", str(n)]).cpu_s
+                 for n in (runs, 6 * runs))
+    return 5 * runs / (many - few)
 
 
 def bench(pmcsim, module):
@@ -30,14 +37,11 @@ def bench(pmcsim, module):
     event = [] if check.report["skipped"] == 0 else ["--event", "cycles"]
     print(f"{'':18}{'samples/CPU-s':>16}{'race runs/CPU-s':>16}")
     for engine, (seconds, runs) in SIZES.items():
-        common = [module, "--engine", engine]
         for profile in "zen2", "skylake":
-            print(f"{engine:9}{profile:9}" + rate(
-                [pmcsim, "run", *common, *event, "--profile", profile,
-                 "--cpus", "16", "--duration", f"{seconds}s"], "samples"
-            ) + rate(
-                [pmcsim, "fuzz", *common, "--profile", profile, "--seed", "1",
-                 "--runs", str(runs)], "runs"))
+            common = [module, "--engine", engine, "--profile", profile]
+            samples = sample_rate([pmcsim, "run", *common, *event], seconds)
+            races = race_rate([pmcsim, "fuzz", *common], runs)
+            print(f"{engine:9}{profile:9}{samples:16,.0f}{races:16,.0f}")
     print()
 
 
