@@ -48,5 +48,9 @@ $(B)/guest/parts.o: harness/engine/qemu/parts.S \
     $(addprefix $(B)/guest/,stub.elf kernel.elf probe.ko root.iso)
 	$(CC) -Wa,-I$(B)/guest -c -o $@ $<
 
+GUEST_TIDY = $(patsubst %,$(B)/tidy/%.ok,$(wildcard $(GUEST)/*/*.c))
+$(GUEST_TIDY): HOST_CFLAGS += -DGUEST -ffreestanding
+lint: $(GUEST_TIDY)
+
 -include $(patsubst %.o,%.d,$(FREEBSD_OBJS) $(STANDIN_OBJS) \
 	$(call guest_objects,$(GUEST)/stub.S $(GUEST)/freebsd/root.S))

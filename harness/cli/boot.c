@@ -6,7 +6,7 @@
 #include "harness/scenario/case.h"
 #include "harness/util/file.h"
 
-#define DEFAULT_TIMEOUT "60s"
+#define DEFAULT_TIMEOUT "20s"
 #define GDB_SOCKET "gdb.sock"
 #define MAX_SOCKET_PATH 107
 
@@ -18,16 +18,36 @@ struct options {
 };
 
 /* A boot takes far longer than a native run, so each tests something new. */
-static const char *const default_suite[] = { "step/5.4ms@zen2",
-	"step/5.4ms@skylake", "cpus/5@zen4", "cpus/5@alderlake",
-	"long-period/2^32@zen2", "long-period/9e9@skylake", "msr-zeroed@zen2",
-	"msr-zeroed@skylake", "clamp-high/9x@zen2", "clamp-low/0.1x@zen2",
-	"restart@zen2", "restart@skylake", "ring-stall@zen2",
-	"ring-stall@core2", "foreign-nmi@zen2", "stop-idle@skylake",
-	"user-mode@zen2", "syscalls-10ms@skylake", "share-no-row/1@zen2",
-	"share-counting@skylake", "shutdown-sampling/shutdown@zen2",
-	"shutdown-sampling/unload@skylake", "start-before-load@zen2",
-	"start-after-shutdown@skylake", NULL };
+/* clang-format off */
+static const char *const suite[] = {
+	"clamp-high/9x@zen2",
+	"clamp-low/0.1x@hygon",
+	"cpus/5@alderlake",
+	"cpus/5@zen4",
+	"errno-busy@skylake",
+	"foreign-nmi@zen2",
+	"long-period/2^32@zen2",
+	"long-period/9e9@skylake",
+	"msr-zeroed@icelake",
+	"msr-zeroed@zen2",
+	"pmcstat-alone@skylake",
+	"pmcstat-alone@zen2",
+	"restart@skylake",
+	"ring-stall@core2",
+	"ring-stall@zen2",
+	"share-counting@skylake",
+	"share-no-row/1@k8",
+	"shutdown-sampling/shutdown@zen2",
+	"shutdown-sampling/unload@skylake",
+	"start-after-shutdown@skylake",
+	"start-before-load@zen2",
+	"step/5.4ms@skylake",
+	"step/5.4ms@zen2",
+	"stop-idle@skylake",
+	"syscalls-10ms@skylake",
+	"user-mode@zen2",
+};
+/* clang-format on */
 
 static struct guest guest;
 
@@ -43,21 +63,50 @@ objection(const struct plan *plan)
 	return (guest_objection(&guest, plan));
 }
 
-static GPtrArray *
-plans_for(struct options *o, GError **err)
+static bool
+is_builtin(const struct scenario *s)
 {
-	struct selection *s = &o->selection;
-	bool has_selection = s->only != NULL || s->folders != NULL ||
-	    s->profiles != NULL;
+	return (builtin_text(s->file->name) != NULL &&
+	    strcmp(builtin_text(s->file->name), s->text) == 0);
+}
+
+/* The short suite, on the profiles asked for if any, and the user's scenarios.
+ */
+static GPtrArray *
+suite_plans(struct selection s, GError **err)
+{
+	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+	g_autoptr(GPtrArray) scenarios = scenarios_load(s.folders, err);
+	const struct scenario *own;
+
+	if (scenarios == NULL)
+		return (NULL);
+	for (size_t i = 0; i < nitems(suite); i++)
+		g_strv_builder_add(names,
+		    s.profiles == NULL ?
+			suite[i] :
+			g_strndup(suite[i], strcspn(suite[i], "@")));
+	for (unsigned i = 0; i < scenarios->len; i++)
+		for (unsigned j = 0; !is_builtin(own = scenarios->pdata[i]) &&
+		     j < own->variants->len;
+		     j++)
+			g_strv_builder_add(names,
+			    ((struct variant *)own->variants->pdata[j])->name);
+	s.only = g_strv_builder_end(names);
+	return (plans_choose(&s, err));
+}
+
+static GPtrArray *
+plans_for(const struct options *o, GError **err)
+{
+	const struct selection *s = &o->selection;
 	GPtrArray *plans;
 	struct plan *plan;
 
-	if (o->case_path == NULL) {
-		if (!has_selection)
-			s->only = (char **)default_suite;
-		return (plans_choose(s, err));
-	}
-	if (has_selection) {
+	if (o->case_path == NULL)
+		return (s->only != NULL ? plans_choose(s, err) :
+					  suite_plans(*s, err));
+	if (s->only != NULL || s->folders != NULL || s->profiles != NULL) {
 		(void)bad_input(err,
 		    "--case has its own scenario and profile; leave out "
 		    "--only, --scenarios and --profile");
@@ -102,25 +151,15 @@ prepare_gdb(const char *folder, GError **err)
 }
 
 static struct subject *
-module_for(const char *path, GError **err)
+standin_subject(const char *path, GError **err)
 {
-	struct subject *s;
+	struct subject *s = subject_open(
+	    path, BUILD_CHECKED, kernel_resolve, err);
 
-	if (guest.has_hwpmc) {
-		(void)bad_input(err,
-		    "%s has hwpmc compiled in, so it cannot load %s; leave "
-		    "that "
-		    "out",
-		    guest.kernel->name, path);
-		return (NULL);
-	}
-	if ((s = subject_open(path, BUILD_CHECKED, kernel_resolve, err)) ==
-	    NULL)
-		return (NULL);
-	if (s->kind == SUBJECT_MODULE)
-		return (guest_check_module(&guest, s, err) ? s : NULL);
-	(void)bad_input(err,
-	    "%s: --kernel goes with a built hwpmc.ko, not with a diff", path);
+	if (s == NULL || !module_imports(s->module, "__asan_load8_noabort"))
+		return (s);
+	(void)our_failure(
+	    err, "%s: the stand-in guest has no shadow memory for KASAN", path);
 	return (NULL);
 }
 
@@ -130,15 +169,13 @@ open_subject(const char *path, const char *kernel, GError **err)
 	struct subject *s;
 
 	if (kernel == NULL)
-		s = subject_open(path, BUILD_CHECKED, kernel_resolve, err);
+		s = standin_subject(path, err);
 	else if (path == NULL || strcmp(path, kernel) == 0)
 		s = resident_subject(guest.kernel, err);
 	else
-		s = module_for(path, err);
-	if (s != NULL) {
+		s = loadable_subject(&guest, path, err);
+	if (s != NULL)
 		s->is_booted = true;
-		s->kernel_path = kernel;
-	}
 	return (s);
 }
 
@@ -180,7 +217,7 @@ boot(const struct command *self, char ***argv, GError **err)
 		OPTION("events", 0, &o.events, "Write one boot's events here",
 		    "FILE"),
 		OPTION("timeout", 0, &o.timeout,
-		    "A guest that makes no progress for so long hangs "
+		    "CPU time that a guest may spend with no progress "
 		    "(default: " DEFAULT_TIMEOUT ")",
 		    "TIME"),
 		{ "gdb", 0, 0, G_OPTION_ARG_NONE, &o.wants_gdb,
@@ -200,6 +237,7 @@ boot(const struct command *self, char ***argv, GError **err)
 	    (s = open_subject((*argv)[0], o.kernel, err)) == NULL ||
 	    (o.wants_gdb && !prepare_gdb(o.common.out, err)))
 		return (STATUS_INPUT);
+	guest.subject = s;
 	guest.log_folder = o.common.out;
 	g.case_path = o.case_path;
 	g.report = report_new(self->name, s);
@@ -213,7 +251,7 @@ const struct command command_boot = {
 	"boot",
 	"[SUBJECT] [--kernel FILE]",
 	"Run scenarios end to end, in QEMU",
-	"With no --only, --scenarios or --profile, a short suite is run.\n\n"
+	"Without --only, a short suite is run; --only '*' runs everything.\n\n"
 	"Examples:\n"
 	"  pmcsim boot D59230.diff\n"
 	"  pmcsim boot hwpmc.ko --kernel kernel\n"

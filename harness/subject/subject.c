@@ -84,7 +84,7 @@ describe(struct subject *s, const GString *image, GError **err)
 {
 	s->debug = debug_open(s->module, image, s->module_path, err);
 	if (s->debug == NULL || !abi_read(&s->abi, s->debug, err) ||
-	    !check_build(s, err))
+	    (s->kernel_path == NULL && !check_build(s, err)))
 		return (false);
 	s->md = module_symbol(s->module, "md");
 	s->sample_start = module_symbol(s->module, "pmc_sample_start");

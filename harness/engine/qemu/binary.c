@@ -2,9 +2,6 @@
 
 #include "harness/util/file.h"
 
-/* A kernel.full with its debug information is a few hundred. */
-#define MAX_FILE (1024 * MIB)
-
 Elf64_Shdr *
 binary_section(const struct binary *b, size_t index)
 {
@@ -23,6 +20,24 @@ const Elf64_Sym *
 binary_find(const struct binary *b, const char *name)
 {
 	return (g_hash_table_lookup(b->defined, name));
+}
+
+/* Copy a variable's first value.  False if the file does not hold it. */
+bool
+binary_value(const struct binary *b, const char *name, void *value, size_t size)
+{
+	const Elf64_Sym *sym = binary_find(b, name);
+	const Elf64_Shdr *h = sym != NULL ? binary_section(b, sym->st_shndx) :
+					    NULL;
+	uint64_t offset;
+
+	if (h == NULL || h->sh_type != SHT_PROGBITS || h->sh_size < size)
+		return (false);
+	offset = sym->st_value - (b->header->e_type == ET_REL ? 0 : h->sh_addr);
+	if (offset > h->sh_size - size)
+		return (false);
+	memcpy(value, elf_rawfile(b->elf, NULL) + h->sh_offset + offset, size);
+	return (true);
 }
 
 /* Locals come first in the table, so globals replace them. */
@@ -91,7 +106,7 @@ binary_open(const char *name, const void *bytes, size_t size, GError **err)
 struct binary *
 binary_read(const char *path, GError **err)
 {
-	const GString *data = file_read(path, MAX_FILE, err);
+	const GString *data = file_read(path, MAX_BINARY, err);
 
 	return (
 	    data != NULL ? binary_open(path, data->str, data->len, err) : NULL);

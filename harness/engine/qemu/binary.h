@@ -6,6 +6,9 @@
 
 #include "harness/util/error.h"
 
+/* A kernel.full, with its debug information, has a few hundred MiB. */
+#define MAX_BINARY ((size_t)1 << 30)
+
 struct binary {
 	const char *name;
 	Elf *elf;
@@ -24,6 +27,8 @@ struct binary *binary_read(const char *path, GError **err);
 Elf64_Shdr *binary_section(const struct binary *b, size_t index);
 const char *binary_name_of(const struct binary *b, const Elf64_Sym *sym);
 const Elf64_Sym *binary_find(const struct binary *b, const char *name);
+bool binary_value(
+    const struct binary *b, const char *name, void *value, size_t size);
 
 /* The linker defines these itself. */
 static inline bool

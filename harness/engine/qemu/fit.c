@@ -33,6 +33,10 @@ step_objection_in(
 			too_fast :
 			NULL);
 	case DO_PMCSTAT:
+		if (g->subject->abi.version < PMC_VERSION &&
+		    plan->machine.vendor != SIM_INTEL)
+			return ("a guest lacks FreeBSD 12's names for AMD's "
+				"events");
 		return (
 		    s->choice == PMCSTAT_SAMPLE && is_too_fast(plan, s->value) ?
 			too_fast :
@@ -57,21 +61,28 @@ step_objection_in(
 	}
 }
 
-static const char *
-size_objection(const struct plan *plan)
+uint64_t
+plan_waits_ps(const struct plan *plan)
 {
-	const struct kernel_config *k = &plan->kernel;
 	uint64_t total_ps = 0;
 
 	for (unsigned i = 0; i < plan->steps->len; i++)
 		if (STEP(plan, i)->verb == DO_WAIT)
 			total_ps += STEP(plan, i)->value;
+	return (total_ps);
+}
+
+static const char *
+size_objection(const struct plan *plan)
+{
+	const struct kernel_config *k = &plan->kernel;
+
 	if (plan->cpus > GUEST_MAX_CPUS)
 		return (
 		    "a guest has " G_STRINGIFY(GUEST_MAX_CPUS) " CPUs at most");
 	if (PS_PER_S / k->hz < plan->cpus * SAMPLE_COST_PS)
 		return ("a guest cannot tick as fast as it asks");
-	if (total_ps / (PS_PER_S / k->hz) * plan->cpus > MAX_TICKS)
+	if (plan_waits_ps(plan) / (PS_PER_S / k->hz) * plan->cpus > MAX_TICKS)
 		return ("it lasts too long to play every tick");
 	if (plan->trace->points > MAX_POINTS ||
 	    (size_t)plan->cpus * k->nsamples * k->callchaindepth *

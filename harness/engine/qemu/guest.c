@@ -1,4 +1,4 @@
-/* Choosing the guest, and refusing a kernel or module that could not work. */
+/* Choosing the guest, and refusing a kernel that could not work. */
 #include "harness/engine/qemu/qemu.h"
 #include "harness/util/file.h"
 
@@ -111,30 +111,4 @@ guest_open(struct guest *g, const char *kernel_path, GError **err)
 	g->has_hwpmc = binary_find(g->kernel, SYSCALL_DATA) != NULL;
 	return (check_segments(g, err) && check_symbols(g, err) &&
 	    find_qemu(g, err));
-}
-
-/* Say now what the kernel's linker would say on the console. */
-bool
-guest_check_module(const struct guest *g, const struct subject *s, GError **err)
-{
-	const struct binary *b = binary_read(s->module_path, err);
-	const char *name;
-
-	if (b == NULL)
-		return (false);
-	if (binary_find(b, SYSCALL_DATA) == NULL)
-		return (bad_input(err,
-		    "%s: not FreeBSD's hwpmc: it has no " SYSCALL_DATA,
-		    b->name));
-	for (size_t i = 1; i < b->nsymbols; i++) {
-		name = binary_name_of(b, &b->symbols[i]);
-		if (b->symbols[i].st_shndx == SHN_UNDEF &&
-		    GELF_ST_BIND(b->symbols[i].st_info) != STB_WEAK &&
-		    !is_set_bound(name) && binary_find(g->kernel, name) == NULL)
-			return (bad_input(err,
-			    "%s uses %s, which %s lacks; build both from one "
-			    "tree, with the same options",
-			    b->name, name, g->kernel->name));
-	}
-	return (true);
 }

@@ -130,16 +130,20 @@ write_event(FILE *out, const struct event *ev)
 	    ev->pc, ev->a, ev->b);
 }
 
-/* A storm of NMIs is no progress, unless the scenario's time passes too. */
+/* Where the guest was, in case it falls silent. */
 static void
-note_progress(struct judge *j, const struct event *ev)
+remember(struct judge *j, const struct event *ev)
 {
-	if (ev->kind == EV_CALL)
-		j->last.call = ev->call;
-	if (ev->kind == EV_CALL || ev->kind == EV_RETURN ||
-	    ev->time_ps > j->last.time_ps + PS_PER_MS) {
-		j->last.time_ps = ev->time_ps;
-		j->progress++;
+	static struct call none;
+	struct event *nmi = &j->nmis[ev->cpu];
+
+	if (ev->kind == EV_CALL || ev->kind == EV_RETURN)
+		j->last.call = ev->kind == EV_CALL ? ev->call : &none;
+	j->last.time_ps = ev->time_ps;
+	if (ev->kind == EV_IRET) {
+		*nmi = (struct event){ 0 };
+	} else if (ev->call->op == OP_NMI && ev->pc != 0) {
+		*nmi = *ev;
 	}
 }
 
@@ -160,7 +164,7 @@ judge_event(struct judge *j)
 	wire_carry(ev, facts.chain_depth, carry);
 	adopt_detail(j, ev);
 	translate(j, &w->trail);
-	note_progress(j, ev);
+	remember(j, ev);
 	observe(ev, &w->trail);
 	if (outcome.nfindings > before)
 		j->backtraces[before] = j->backtraces[MAX_FINDINGS];
@@ -178,7 +182,6 @@ begin(struct judge *j)
 	rules_begin(&f, j->play->observer);
 	calls = g_hash_table_new(NULL, NULL);
 	j->has_begun = true;
-	j->progress++;
 }
 
 static void
@@ -233,6 +236,9 @@ judge_silence(
 {
 	struct event ev = j->last;
 
+	for (int cpu = 0; cpu < facts.ncpus; cpu++)
+		if (j->nmis[cpu].call != NULL)
+			ev = j->nmis[cpu];
 	ev.kind = kind;
 	ev.a = (uintptr_t)name;
 	ev.detail = text;

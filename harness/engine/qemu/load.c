@@ -209,6 +209,7 @@ hand_over(struct image *im, const struct guest *g, const struct play *p)
 		.play = { put_subject(im, p->subject), put_plan(im, p->plan),
 		    .is_patient = p->is_patient },
 		.chunks = put(im, NULL, 2 * sizeof(struct chunk)),
+		.pulse = put(im, NULL, sizeof(struct pulse)),
 		.scripts = put_scripts(im, p->plan),
 		.spare = { image_put(im, NULL, SPARE_MEMORY), SPARE_MEMORY },
 		.memory_size = im->size,
@@ -220,6 +221,7 @@ hand_over(struct image *im, const struct guest *g, const struct play *p)
 	    &im->probe, binary_find(im->probe.binary, "handover"));
 
 	im->chunks = image_at(im, (uintptr_t)h.chunks);
+	im->pulse = image_at(im, (uintptr_t)h.pulse);
 	*(void **)image_at(im, variable) = put(im, &h, sizeof(h));
 }
 

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "harness/engine/qemu/qemu.h"
@@ -21,7 +22,8 @@
  */
 #define ARGUMENTS                                                            \
 	"-nodefaults -no-user-config -display none -no-reboot -accel tcg "   \
-	"-machine q35,memory-backend=memory,sata=off,smbus=off,smm=off,i8042=off "     \
+	"-machine "                                                          \
+	"q35,memory-backend=memory,sata=off,smbus=off,smm=off,i8042=off "    \
 	"-cpu qemu64,-x2apic -smp %d -m %" PRIu64 "M "                       \
 	"-object memory-backend-file,id=memory,share=on,mem-path=/dev/fd/3," \
 	"size=%" PRIu64 "M -bios qboot.rom -kernel /dev/fd/4 "               \
@@ -88,6 +90,18 @@ machine_start(
 		run_cannot("%s", error->message);
 	close(ends[1]);
 	m->doorbell = ends[0];
+}
+
+uint64_t
+machine_cpu_ps(const struct machine *m)
+{
+	struct timespec used = { 0 };
+	clockid_t clock;
+
+	if (clock_getcpuclockid(m->pid, &clock) == 0)
+		clock_gettime(clock, &used);
+	return ((uint64_t)used.tv_sec * PS_PER_S +
+	    (uint64_t)used.tv_nsec * PS_PER_NS);
 }
 
 /* Returns what was written on the console, or the end of it. */

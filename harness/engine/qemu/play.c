@@ -6,7 +6,9 @@
 #include "harness/scenario/case.h"
 #include "harness/util/file.h"
 
-#define LOOK_EVERY_MS 250
+#define LOOK_EVERY_MS 100
+#define GRACE_PS (10 * PS_PER_S) /* FreeBSD takes three to shut down */
+#define WALL_FACTOR 10		 /* for a guest that is not even running */
 
 enum ending {
 	ENDED_BY_RULES, /* or by the probe */
@@ -29,51 +31,74 @@ guest_log_path(const struct guest *g, const struct plan *plan)
 	    g_strconcat(g->log_folder, G_DIR_SEPARATOR_S, name, ".log", NULL));
 }
 
-/* Returns what poll() saw on the doorbell, or 0 once time has run out. */
-static int
-await(const struct chunk *chunk)
+/*
+ * Whether the director has made another call, or the clock has moved on within
+ * a wait that the plan accounts for.
+ */
+static bool
+has_progressed(void)
 {
-	static uint64_t progress = UINT64_MAX;
-	static int64_t since_us;
-	struct pollfd p = { machine.doorbell, POLLIN };
-	uint64_t used = 0;
+	static struct pulse seen;
+	static uint64_t limit_ps;
+	const struct pulse now = *judge.image->pulse;
 
-	if (progress != judge.progress)
-		since_us = g_get_monotonic_time();
-	progress = judge.progress;
-	while (guest->gdb_socket != NULL ||
-	    (uint64_t)(g_get_monotonic_time() - since_us) <
-		guest->timeout_ps / PS_PER_US) {
-		if (poll(&p, 1, LOOK_EVERY_MS) > 0)
-			return (p.revents);
-		if (chunk->used != used)
-			since_us = g_get_monotonic_time();
-		used = chunk->used;
+	if (now.calls != seen.calls)
+		limit_ps = now.now_ps + plan_waits_ps(judge.play->plan) +
+		    GRACE_PS;
+	else if (now.now_ps < seen.now_ps + PS_PER_MS || now.now_ps > limit_ps)
+		return (false);
+	seen = now;
+	return (true);
+}
+
+/* By QEMU's own CPU time, so that a busy host brings no false finding. */
+static bool
+has_time(void)
+{
+	static uint64_t cpu_ps;
+	static int64_t wall_us;
+
+	if (has_progressed() || wall_us == 0) {
+		cpu_ps = machine_cpu_ps(&machine);
+		wall_us = g_get_monotonic_time();
 	}
-	return (0);
+	return (guest->gdb_socket != NULL ||
+	    (machine_cpu_ps(&machine) - cpu_ps < guest->timeout_ps &&
+		(uint64_t)(g_get_monotonic_time() - wall_us) / WALL_FACTOR <
+		    guest->timeout_ps / PS_PER_US));
+}
+
+/* For the doorbell, or QEMU's end.  Returns false once time has run out. */
+static bool
+await(void)
+{
+	struct pollfd p = { machine.doorbell, POLLIN };
+
+	while (has_time())
+		if (poll(&p, 1, LOOK_EVERY_MS) > 0)
+			return (true);
+	return (false);
 }
 
 /* It has a fiber of its own, since a rule may end the run at any event. */
 static void
 listen(void)
 {
-	struct chunk *chunk;
+	bool has_rung;
 	char byte;
-	int seen;
 
 	for (unsigned n = 0; !judge.has_ended && ending == ENDED_BY_RULES;
 	     n++) {
-		chunk = &judge.image->chunks[n % 2];
-		seen = await(chunk);
-		judge_chunk(&judge, chunk);
-		if (seen == 0)
+		has_rung = await();
+		judge_chunk(&judge, &judge.image->chunks[n % 2]);
+		if (!has_rung)
 			ending = ENDED_BY_TIMEOUT;
 		else if (read(machine.doorbell, &byte, 1) != 1)
 			ending = ENDED_BY_QEMU;
 	}
 	if (judge.has_begun && !judge.has_ended && ending == ENDED_BY_TIMEOUT)
 		judge_silence(&judge, EV_HANG, "stuck",
-		    "never returns, or the guest froze after it");
+		    "makes no progress within --timeout");
 	run_end();
 }
 
@@ -119,14 +144,17 @@ add_backtraces(GString *log)
 			continue;
 		f = &outcome.findings[i];
 		g_string_append_printf(log, "pmcsim: %s\n", f->message);
-		line = backtrace_format(judge.image, s, &judge.backtraces[i], log);
+		line = backtrace_format(
+		    judge.image, s, &judge.backtraces[i], log);
 		if (*line != '\0')
-			g_strlcat(f->message, "; backtrace: ", sizeof(f->message));
+			g_strlcat(
+			    f->message, "; backtrace: ", sizeof(f->message));
 		g_strlcat(f->message, line, sizeof(f->message));
 	}
 	if (judge.cannot != NULL) {
 		g_string_append_printf(log, "pmcsim: %s\n", judge.cannot);
-		g_free(backtrace_format(judge.image, s, &judge.backtraces[MAX_FINDINGS], log));
+		g_free(backtrace_format(
+		    judge.image, s, &judge.backtraces[MAX_FINDINGS], log));
 	}
 }
 

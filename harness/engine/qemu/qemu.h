@@ -24,6 +24,7 @@ struct guest {
 	const struct binary *probe; /* NULL if the kernel is the stand-in */
 	bool has_hwpmc;		    /* compiled in */
 	uint64_t kernel_size;	    /* in memory */
+	const struct subject *subject;
 	const char *qemu;
 	const char *log_folder;
 	const char *gdb_socket; /* or NULL */
@@ -46,6 +47,7 @@ struct image {
 	GByteArray *metadata;
 	struct placed kernel, driver, probe; /* one file may be several */
 	struct chunk *chunks;
+	const volatile struct pulse *pulse;
 };
 
 struct machine {
@@ -57,14 +59,15 @@ struct machine {
 
 /* guest.c; with no path, the stand-in. */
 bool guest_open(struct guest *g, const char *kernel_path, GError **err);
-bool guest_check_module(
-    const struct guest *g, const struct subject *s, GError **err);
 const Elf64_Sym *guest_import(const struct binary *kernel, const char *name);
 
-/* fit.c: why the guest cannot play a plan, or NULL. */
+/* fit.c; an objection is why the guest cannot play a plan, or NULL. */
+uint64_t plan_waits_ps(const struct plan *plan);
 const char *guest_objection(const struct guest *g, const struct plan *plan);
 
-/* resident.c: the hwpmc that is compiled into a kernel, as a subject. */
+/* FreeBSD's hwpmc as a subject: loadable.c and resident.c. */
+struct subject *loadable_subject(
+    const struct guest *g, const char *path, GError **err);
 struct subject *resident_subject(const struct binary *kernel, GError **err);
 
 /* image.c.  Addresses are the guest's virtual ones. */
@@ -87,6 +90,7 @@ uint32_t image_to_subject(
 /* machine.c */
 void machine_start(
     struct machine *m, const struct guest *g, const struct image *im, int cpus);
+uint64_t machine_cpu_ps(const struct machine *m);
 GString *machine_stop(struct machine *m);
 
 /* console.c */
@@ -104,8 +108,8 @@ struct judge {
 	bool has_begun;
 	bool has_ended;
 	char *cannot;
-	struct event last; /* the director's latest call, at the latest time */
-	uint64_t progress; /* grows while the scenario goes on */
+	struct event last; /* the latest, with the director's call */
+	struct event nmis[GUEST_MAX_CPUS]; /* the latest of each that is open */
 
 	/* By finding.  The last is for the next event, or for `cannot'. */
 	struct backtrace backtraces[MAX_FINDINGS + 1];

@@ -104,7 +104,7 @@ resident_subject(const struct binary *kernel, GError **err)
 	struct subject *s = g_new(struct subject, 1);
 
 	*s = (struct subject){ SUBJECT_MODULE, kernel->name,
-		g_strdup(kernel->name) };
+		g_strdup(kernel->name), .kernel_path = kernel->name };
 	if (function == NULL) {
 		(void)bad_input(err,
 		    "%s has no hwpmc compiled in; pass its hwpmc.ko as well",

@@ -27,10 +27,17 @@ struct chunk {
 	char records[CHUNK_SIZE];
 };
 
+/* How the host tells a long wait from a hang. */
+struct pulse {
+	uint64_t calls; /* that the director has made */
+	uint64_t now_ps;
+};
+
 /* The host writes its address into the probe's variable `handover'. */
 struct handover {
 	struct play play;
 	struct chunk *chunks;
+	volatile struct pulse *pulse;
 	const struct sim_script *scripts; /* all CPUs', then each one's own */
 	struct range spare;		  /* zeroed memory, for the probe */
 	uint64_t memory_size;

@@ -100,6 +100,7 @@ clock_update(void)
 
 	kern.now_ps = sim->nmi_blocked ? sim->now_ps :
 					 MAX(clock_now_ps(), sim->now_ps);
+	handover->pulse->now_ps = kern.now_ps;
 	catch_up(sim);
 }
 

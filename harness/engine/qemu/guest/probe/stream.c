@@ -99,6 +99,7 @@ rules_observe(const struct event *ev)
 
 	if (ev->kind == EV_CALL) {
 		latest_call = ev->call;
+		handover->pulse->calls++;
 		if (ev->call->op == OP_START || ev->call->starts_pmc)
 			clock_start();
 	}
