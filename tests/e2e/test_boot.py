@@ -157,8 +157,8 @@ def plateaus(path):
     for cpu in {row["cpu"] for row in rows}:
         own = [row for row in rows if row["cpu"] == cpu]
         for three in zip(own, own[1:], own[2:]):
-            if len({round(float(row["true_mhz"])) for row in three}) == 1:
-                steady.setdefault((cpu, round(float(three[2]["true_mhz"]))),
+            if len({row["true_mhz"] for row in three}) == 1:
+                steady.setdefault((cpu, float(three[2]["true_mhz"])),
                                   []).append(three[2])
     return steady
 
