@@ -1,5 +1,6 @@
 /* pmcsim boot: scenarios in a guest, with the model inside it. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "harness/cli/cli.h"
 #include "harness/engine/qemu/qemu.h"
@@ -138,6 +139,21 @@ check_options(const struct options *o, const GPtrArray *plans, GError **err)
 	    option_failed("--timeout", err));
 }
 
+/* As with cases, the findings matter more, so the report goes on without. */
+static void
+prepare_logs(struct report *r, const char *folder)
+{
+	guest.log_folder = folder;
+	guest.keeps_logs = g_mkdir_with_parents(folder, 0777) == 0 &&
+	    access(folder, W_OK) == 0;
+	g_ptr_array_add(r->notes,
+	    guest.keeps_logs ?
+		g_strconcat("the console logs are in ", folder, NULL) :
+		g_strdup_printf(
+		    "console logs are not kept: %s: %s; choose another --out",
+		    folder, g_strerror(errno)));
+}
+
 static bool
 prepare_gdb(const char *folder, GError **err)
 {
@@ -146,8 +162,10 @@ prepare_gdb(const char *folder, GError **err)
 		return (bad_input(err,
 		    "%s is too long for a socket; choose another --out",
 		    guest.gdb_socket));
-	return (g_mkdir_with_parents(folder, 0777) == 0 ||
-	    bad_input(err, "%s: %s", folder, g_strerror(errno)));
+	return (guest.keeps_logs ||
+	    bad_input(err,
+		"--gdb: cannot make a socket in %s; choose another --out",
+		folder));
 }
 
 static struct subject *
@@ -201,6 +219,12 @@ run_keeping(struct gate *g, const struct options *o, GError **err)
 	return (ok);
 }
 
+static bool
+is_stdout(const char *path)
+{
+	return (g_strcmp0(path, "-") == 0);
+}
+
 static enum status
 boot(const struct command *self, char ***argv, GError **err)
 {
@@ -234,17 +258,16 @@ boot(const struct command *self, char ***argv, GError **err)
 	    (g.plans = plans_for(&o, err)) == NULL ||
 	    !check_options(&o, g.plans, err) ||
 	    !guest_open(&guest, o.kernel, err) ||
-	    (s = open_subject((*argv)[0], o.kernel, err)) == NULL ||
-	    (o.wants_gdb && !prepare_gdb(o.common.out, err)))
+	    (s = open_subject((*argv)[0], o.kernel, err)) == NULL)
 		return (STATUS_INPUT);
-	guest.subject = s;
-	guest.log_folder = o.common.out;
 	g.case_path = o.case_path;
-	g.report = report_new(self->name, s);
-	g_ptr_array_add(g.report->notes,
-	    g_strconcat("the console logs are in ", o.common.out, NULL));
-	return (run_keeping(&g, &o, err) ? gate_report(&g, stdout, err) :
-					   STATUS_INPUT);
+	g.report = report_new(self->name, guest.subject = s);
+	prepare_logs(g.report, o.common.out);
+	if ((o.wants_gdb && !prepare_gdb(o.common.out, err)) ||
+	    !run_keeping(&g, &o, err))
+		return (STATUS_INPUT);
+	return (gate_report(&g,
+	    is_stdout(o.output) || is_stdout(o.events) ? stderr : stdout, err));
 }
 
 const struct command command_boot = {

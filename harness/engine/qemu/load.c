@@ -119,10 +119,10 @@ static Elf64_Sym
 standin_import(const struct image *im, const char *name)
 {
 	const struct export *e = standin_export(im, name);
-	g_autofree char *alias = NULL;
+	g_autofree char *alias = e == NULL ? alias_of(name) : NULL;
 
-	if (e == NULL)
-		e = standin_export(im, alias = alias_of(name));
+	if (alias != NULL)
+		e = standin_export(im, alias);
 	return (
 	    (Elf64_Sym){ .st_value = e != NULL ? (uintptr_t)e->address : 0 });
 }

@@ -15,6 +15,8 @@
 #include "harness/util/file.h"
 
 #define MAX_CONSOLE (16 * MIB)
+#define EXIT_POLLS 1000
+#define EXIT_POLL_US 10000
 
 /*
  * Counting instructions makes every boot the same, and lets halted CPUs skip
@@ -104,25 +106,49 @@ machine_cpu_ps(const struct machine *m)
 	    (uint64_t)used.tv_nsec * PS_PER_NS);
 }
 
-/* Returns what was written on the console, or the end of it. */
-GString *
-machine_stop(struct machine *m)
+/* Returns its wait status. */
+static int
+reap(GPid pid, bool is_exiting)
 {
-	GString *text = g_string_new(NULL);
 	int status = -1;
-	off_t end;
 
-	kill(m->pid, SIGKILL);
-	while (waitpid(m->pid, &status, 0) < 0 && errno == EINTR)
+	for (int i = 0; is_exiting && i < EXIT_POLLS; i++) {
+		if (waitpid(pid, &status, WNOHANG) == pid)
+			return (status);
+		g_usleep(EXIT_POLL_US);
+	}
+	kill(pid, SIGKILL);
+	while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
 		continue;
-	m->has_reset = status == 0;
-	end = MAX(lseek(m->console, 0, SEEK_END), 0);
-	g_string_set_size(text, MIN((size_t)end, MAX_CONSOLE));
-	if (pread(m->console, text->str, text->len, end - (off_t)text->len) < 0)
-		g_string_truncate(text, 0);
-	for (size_t i = 0; i < text->len; i++)
-		if (text->str[i] == '\0')
-			text->str[i] = '?';
-	g_string_replace(text, "\r", "", 0);
+	return (status);
+}
+
+/* All of it, or the end. */
+static GString *
+read_console(int fd)
+{
+	off_t end = MAX(lseek(fd, 0, SEEK_END), 0);
+	GString *text = g_string_set_size(
+	    g_string_new(NULL), MIN((size_t)end, MAX_CONSOLE));
+	ssize_t size = pread(fd, text->str, text->len, end - (off_t)text->len);
+	size_t kept = 0;
+
+	for (ssize_t i = 0; i < size; i++)
+		if (text->str[i] != '\0' && text->str[i] != '\r')
+			text->str[kept++] = text->str[i];
+	return (g_string_truncate(text, kept));
+}
+
+/* Returns what was written on the console. */
+GString *
+machine_stop(struct machine *m, bool is_exiting)
+{
+	int status = reap(m->pid, is_exiting);
+	GString *text = read_console(m->console);
+
+	/* It exits with 0 when told to, as well, and then says so. */
+	m->has_reset = status == 0 &&
+	    strstr(text->str, "terminating on signal") == NULL &&
+	    strstr(text->str, "Terminated via GDBstub") == NULL;
 	return (text);
 }

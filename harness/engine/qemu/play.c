@@ -16,19 +16,19 @@ enum ending {
 	ENDED_BY_TIMEOUT,
 };
 
-static const struct guest *guest;
+static struct guest guest;
 static struct machine machine;
 static struct judge judge;
 static enum ending ending;
 
-char *
-guest_log_path(const struct guest *g, const struct plan *plan)
+static char *
+log_path_for(const struct plan *plan)
 {
 	g_autofree char *name = case_file_name(plan);
 
 	*strrchr(name, '.') = '\0';
-	return (
-	    g_strconcat(g->log_folder, G_DIR_SEPARATOR_S, name, ".log", NULL));
+	return (g_strconcat(
+	    guest.log_folder, G_DIR_SEPARATOR_S, name, ".log", NULL));
 }
 
 /*
@@ -62,10 +62,10 @@ has_time(void)
 		cpu_ps = machine_cpu_ps(&machine);
 		wall_us = g_get_monotonic_time();
 	}
-	return (guest->gdb_socket != NULL ||
-	    (machine_cpu_ps(&machine) - cpu_ps < guest->timeout_ps &&
+	return (guest.gdb_socket != NULL ||
+	    (machine_cpu_ps(&machine) - cpu_ps < guest.timeout_ps &&
 		(uint64_t)(g_get_monotonic_time() - wall_us) / WALL_FACTOR <
-		    guest->timeout_ps / PS_PER_US));
+		    guest.timeout_ps / PS_PER_US));
 }
 
 /* For the doorbell, or QEMU's end.  Returns false once time has run out. */
@@ -158,46 +158,58 @@ add_backtraces(GString *log)
 	}
 }
 
-/* The unpatched stand-in's boots are no part of the report, and leave no log.
- */
 static void
-keep_log(GString *console, const char *path)
+keep_log(const GString *console, const char *path)
 {
 	g_autoptr(GError) error = NULL;
 
-	if (judge.play->subject->kind != SUBJECT_STANDIN &&
-	    !file_write(path, console->str, &error))
-		fprintf(stderr, "pmcsim: the console log is not kept: %s\n",
+	if (!file_write(path, console->str, &error))
+		fprintf(stderr, "pmcsim: a console log is not kept: %s\n",
 		    error->message);
+}
+
+static void
+run_machine(const struct image *image, const struct play *p)
+{
+	static struct kthread listener;
+
+	machine_start(&machine, &guest, image, (int)p->plan->cpus);
+	if (guest.gdb_socket != NULL)
+		gdb_explain(&guest, image);
+	fiber_create(&listener.fiber, listen);
+	kern.subject = p->subject;
+	kern.td = &listener;
+	fiber_switch(NULL, &listener.fiber);
+	engine_view(&(struct fiber){ 0 });
+	if (guest.gdb_socket != NULL)
+		unlink(guest.gdb_socket);
 }
 
 void
 guest_play(const struct guest *g, const struct play *p)
 {
-	g_autofree char *log_path = guest_log_path(g, p->plan);
+	g_autofree char *log_path = NULL;
 	g_autoptr(GString) console = NULL;
-	static struct kthread listener;
 	static struct call none;
 	static struct image image;
 
-	guest = g;
+	/* The unpatched stand-in is only compared with, and leaves nothing. */
+	guest = *g;
+	if (p->subject != g->subject) {
+		guest.gdb_socket = NULL;
+		guest.events = NULL;
+		guest.keeps_logs = false;
+	}
+	log_path = log_path_for(p->plan);
 	zones_map();
-	image_load(&image, g, p);
-	judge = (struct judge){ p, &image,
-		p->subject->kind != SUBJECT_STANDIN ? g->events : NULL,
-		.last.call = &none };
-	machine_start(&machine, g, &image, (int)p->plan->cpus);
-	if (g->gdb_socket != NULL)
-		gdb_explain(g, &image);
-	fiber_create(&listener.fiber, listen);
-	kern.subject = p->subject;
-	kern.td = &listener;
-	fiber_switch(NULL, &listener.fiber);
-	console = machine_stop(&machine);
-	engine_view(&(struct fiber){ 0 });
+	image_load(&image, &guest, p);
+	judge = (struct judge){ p, &image, guest.events, .last.call = &none };
+	run_machine(&image, p);
+	console = machine_stop(&machine, ending == ENDED_BY_QEMU);
 	conclude(console->str, log_path);
 	add_backtraces(console);
-	keep_log(console, log_path);
-	if (judge.events != NULL && fflush(judge.events) != 0)
+	if (guest.keeps_logs)
+		keep_log(console, log_path);
+	if (guest.events != NULL && fflush(guest.events) != 0)
 		run_cannot("cannot write the events");
 }

@@ -11,12 +11,10 @@
 #define SYSCALL_DATA "pmc_syscall_mod"
 
 /* parts.S */
-#define GUEST_PART(name) extern const char name[], name##_end[]
+extern const char guest_stub[], guest_stub_end[], guest_kernel[],
+    guest_kernel_end[], guest_probe[], guest_probe_end[], guest_root[],
+    guest_root_end[];
 #define PART_SIZE(name) ((size_t)(name##_end - (name)))
-GUEST_PART(guest_stub);
-GUEST_PART(guest_kernel);
-GUEST_PART(guest_probe);
-GUEST_PART(guest_root);
 
 /* What is the same for every boot. */
 struct guest {
@@ -27,6 +25,7 @@ struct guest {
 	const struct subject *subject;
 	const char *qemu;
 	const char *log_folder;
+	bool keeps_logs;
 	const char *gdb_socket; /* or NULL */
 	FILE *events;		/* likewise */
 	uint64_t timeout_ps;
@@ -54,7 +53,7 @@ struct machine {
 	GPid pid;
 	int doorbell;
 	int console;	/* the serial port's output, and QEMU's own */
-	bool has_reset; /* and so QEMU had exited when it was stopped */
+	bool has_reset; /* known once it has stopped */
 };
 
 /* guest.c; with no path, the stand-in. */
@@ -91,7 +90,7 @@ uint32_t image_to_subject(
 void machine_start(
     struct machine *m, const struct guest *g, const struct image *im, int cpus);
 uint64_t machine_cpu_ps(const struct machine *m);
-GString *machine_stop(struct machine *m);
+GString *machine_stop(struct machine *m, bool is_exiting);
 
 /* console.c */
 char *backtrace_format(const struct image *im, const struct subject *s,
@@ -121,6 +120,5 @@ void judge_silence(
 
 /* play.c: as play_run(), in a worker. */
 void guest_play(const struct guest *g, const struct play *p);
-char *guest_log_path(const struct guest *g, const struct plan *plan);
 
 #endif

@@ -13,14 +13,14 @@ map_text(const struct binary *b, const Elf64_Shdr *h, GError **err)
 {
 	uintptr_t start = (uint32_t)h->sh_addr;
 	size_t before = start % BSD_PAGE_SIZE;
+	char *pages = mmap((void *)(start - before), before + h->sh_size,
+	    PROT_READ | PROT_WRITE,
+	    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 
-	if (mmap((void *)(start - before), before + h->sh_size,
-		PROT_READ | PROT_WRITE,
-		MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
-		0) == MAP_FAILED)
+	if (pages == MAP_FAILED)
 		return (our_failure(err, "cannot map %s at %#lx: %s", b->name,
 		    start, g_strerror(errno)));
-	memcpy((void *)start, elf_rawfile(b->elf, NULL) + h->sh_offset,
+	memcpy(pages + before, elf_rawfile(b->elf, NULL) + h->sh_offset,
 	    h->sh_size);
 	return (true);
 }

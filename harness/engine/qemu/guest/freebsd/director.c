@@ -54,6 +54,24 @@ guest_thread(struct kcpu *c)
 	return (c->current);
 }
 
+/*
+ * Pass on what a call has kept; a binding is a pin.  Only changes are, since
+ * the player takes from the thread what it has reported.
+ */
+static void
+follow_context(void)
+{
+	static int critical, pins;
+	int now;
+
+	now = (int)abi_get(directors_thread, ABI->td_critnest);
+	*director->critnest += now - critical;
+	critical = now;
+	now = (int)abi_get(directors_thread, ABI->td_pinned);
+	*director->pinned += now - pins;
+	pins = now;
+}
+
 /* The player looks at every CPU's model, so let their NMI handlers finish. */
 void
 director_return(void)
@@ -67,6 +85,7 @@ director_return(void)
 		probe_acquire();
 		cpu = -1;
 	}
+	follow_context();
 }
 
 static void

@@ -111,7 +111,7 @@ move_pcpu_set(Elf64_Shdr *s)
 	handover->play.subject->module->pcpu = (struct range){
 		(uintptr_t)pcpu_set, KERNEL_PCPU_SIZE + s->sh_size
 	};
-	if (s->sh_size > 0)
+	if (s->sh_addr != 0)
 		s->sh_addr = (uintptr_t)memcpy(pcpu_set + KERNEL_PCPU_SIZE,
 		    (void *)s->sh_addr, s->sh_size);
 }
