@@ -92,12 +92,13 @@ find_window(const struct instruction **first, const struct instruction **last,
     const struct instruction *least, const struct instruction *most)
 {
 	while (end_of(*last) - (*first)->address < JUMP_LENGTH) {
-		if (*last < most && are_joinable(*last + 1) &&
-		    (*last)[1].motion != STAYS)
-			++*last;
-		else if (*first > least && are_joinable(*first) &&
+		/* Backwards first: the next site may need what follows. */
+		if (*first > least && are_joinable(*first) &&
 		    (*first)[-1].motion != STAYS)
 			--*first;
+		else if (*last < most && are_joinable(*last + 1) &&
+		    (*last)[1].motion != STAYS)
+			++*last;
 		else
 			return (false);
 	}
