@@ -42,7 +42,7 @@ struct bin {
 /* What the worker writes.  The subject can too, so no index is kept here. */
 struct binned {
 	unsigned shift; /* a bin is 2^shift ps wide */
-	double tsc_mhz; /* 0 if nothing was observed, as in a race */
+	double tsc_mhz;
 	struct bin bins[];
 };
 

@@ -67,7 +67,8 @@ def test_a_diff_from_a_pipe_is_listed(page, pmcsim):
 
 
 def test_the_matrix_has_every_result(page, pmcsim):
-    shown = page("check", FAULTS / "period.diff", "--only", "step*",
+    plant(pmcsim.folder / "a.diff", PANIC)
+    shown = page("check", "a.diff", "--only", "ramp", "--only", "errno-no-pmu",
                  "--report", "r.json", status=1)
     report = json.loads((pmcsim.folder / "r.json").read_text())
     assert len(shown.each(".matrix .fail")) == report["failed"] > 0

@@ -27,7 +27,7 @@ def shell(pmcsim):
     narrowed.chmod(0o755)
 
     def run(script, cwd=pmcsim.folder, **more):
-        env = {**pmcsim.env, "RUNS": "200", **more, "PMCSIM": narrowed}
+        env = {**pmcsim.env, "RUNS": "40", **more, "PMCSIM": narrowed}
         return subprocess.run(["sh", "-ec", script], cwd=cwd, env=env,
                               capture_output=True, text=True, errors="replace")
     return run

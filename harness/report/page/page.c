@@ -79,7 +79,7 @@ report_write_html(const struct report *r, FILE *out)
 	write_banner(&p, title, verdict);
 	write_notes(&p);
 	page_findings(&p);
-	if (r->timeline != NULL && r->timeline->shared->tsc_mhz > 0)
+	if (r->timeline != NULL)
 		page_run(&p);
 	page_sources(&p);
 	if (r->results->len > 1 && r->search.settings == NULL)

@@ -15,11 +15,8 @@ has_finding_on(const struct result *result, unsigned cpu)
 
 /* All charts share one axis of time, which takes in every finding. */
 static uint64_t
-find_end(const struct report *r)
+find_end(const struct report *r, uint64_t end_ps)
 {
-	const struct timeline *t = r->timeline;
-	uint64_t end_ps = bins_sum(BINS(t, 0), t->ncpus * t->nbins).last_ps;
-
 	for (unsigned i = 0; i < RESULT(r, 0)->findings->len; i++)
 		end_ps = MAX(end_ps, REPORTED(RESULT(r, 0), i)->time_ps);
 	return (end_ps);
@@ -67,8 +64,11 @@ void
 page_run(const struct page *p)
 {
 	const struct timeline *t = p->report->timeline;
-	uint64_t end_ps = find_end(p->report);
+	uint64_t last_ps = bins_sum(BINS(t, 0), t->ncpus * t->nbins).last_ps;
 
+	/* Races and userland's PMCs are not charted. */
+	if (last_ps == 0)
+		return;
 	markup(p->out,
 	    "<h2>Over time <small>%s, TSC at %g MHz</small></h2>\n"
 	    "<ul class=\"legend\"><li class=\"true\">true</li>"
@@ -79,5 +79,5 @@ page_run(const struct page *p)
 	    "<li class=\"fail\">a finding, as first seen</li></ul>\n",
 	    RESULT(p->report, 0)->profile, t->shared->tsc_mhz);
 	for (unsigned cpu = 0; cpu < t->ncpus; cpu++)
-		write_cpu(p, cpu, end_ps);
+		write_cpu(p, cpu, find_end(p->report, last_ps));
 }

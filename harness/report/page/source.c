@@ -1,7 +1,8 @@
 /* The subject's lines, with findings under them and coverage in the margin. */
 #include "harness/report/page/page.h"
 
-/* A longer file, or one without coverage, is shown only near its findings. */
+/* The user's diff and files with coverage are shown whole, up to this length.
+ */
 #define MAX_WHOLE 20000
 #define CONTEXT 5
 
@@ -17,7 +18,7 @@ struct source {
 	GArray *listing;
 	struct remarks *lines; /* by number, from 1 */
 	unsigned found, hit;   /* lines of code */
-	bool has_remarks;
+	bool is_shown;
 };
 
 #define SOURCE(sources, i) ((struct source *)(sources)->pdata[i])
@@ -69,7 +70,7 @@ show_line(GPtrArray *sources, const struct report *r, const char *location)
 	for (unsigned n = line - MIN(line - 1, CONTEXT);
 	     n <= MIN(line + CONTEXT, s->listing->len); n++)
 		s->lines[n].is_near = true;
-	s->has_remarks = true;
+	s->is_shown = true;
 	return (&s->lines[line]);
 }
 
@@ -82,7 +83,7 @@ add_count(struct source *s, const char *fields)
 
 	if (line == 0 || line > s->listing->len)
 		return;
-	s->lines[line].is_code = s->has_remarks = true;
+	s->lines[line].is_code = s->is_shown = true;
 	s->lines[line].count = strtoull(comma + 1, NULL, 10);
 	s->hit += s->lines[line].count > 0;
 	s->found++;
@@ -112,7 +113,8 @@ page_find_sources(const struct report *r, const GPtrArray *faults)
 
 	/* The user's own file comes first. */
 	if (r->subject->kind == SUBJECT_DIFF)
-		open_source(sources, r->subject, r->subject->path);
+		open_source(sources, r->subject, r->subject->path)->is_shown =
+		    true;
 	for (unsigned i = 0; i < faults->len; i++) {
 		f = FAULT(faults, i)->first;
 		if ((at = show_line(sources, r, f->location)) != NULL)
@@ -180,7 +182,8 @@ write_source(const struct page *p, unsigned index)
 {
 	const struct source *s = SOURCE(p->sources, index);
 	bool is_subject = g_strcmp0(s->name, p->report->subject->path) == 0;
-	bool is_whole = s->found > 0 && s->listing->len <= MAX_WHOLE;
+	bool is_whole = (is_subject || s->found > 0) &&
+	    s->listing->len <= MAX_WHOLE;
 
 	markup(p->out, "<details class=\"source\"%s>\n<summary><b>%s</b>",
 	    is_subject || !is_whole || p->report->subject->path == NULL ?
@@ -209,7 +212,7 @@ page_sources(const struct page *p)
 	bool has_heading = false;
 
 	for (unsigned i = 0; i < p->sources->len; i++) {
-		if (!SOURCE(p->sources, i)->has_remarks)
+		if (!SOURCE(p->sources, i)->is_shown)
 			continue;
 		if (!has_heading)
 			fprintf(p->out, "<h2>Source <small>%s</small></h2>\n",
