@@ -1,8 +1,10 @@
 /*
  * counter(9).  A counter is an offset into each CPU's block, which a module
  * adds to inline.  A token on the heap stands for it, so that leaks and uses
- * after free are found as any others are.
+ * after free are found as any others are.  It fills a granule, which is the
+ * quickest to check.
  */
+#include "harness/kernel/heap.h"
 #include "harness/kernel/kernel.h"
 
 #define SPARE_SLOTS 48
@@ -90,8 +92,7 @@ counter_alloc(int flags)
 		if (++i == next + count)
 			run_cannot("more than %zu counter(9) counters", count);
 	next = i + 1;
-	slots[i % count] = (struct slot){ heap_alloc(sizeof(uint64_t), M_ZERO),
-		true };
+	slots[i % count] = (struct slot){ heap_alloc(GRANULE, M_ZERO), true };
 	counter = first_offset + i % count * sizeof(uint64_t);
 	if (i >= count)
 		counter_zero(counter);
