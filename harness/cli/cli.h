@@ -16,7 +16,8 @@ struct command {
 };
 
 extern const struct command command_boot, command_check, command_fuzz,
-    command_list, command_merge, command_replay, command_run, command_trace;
+    command_list, command_merge, command_mutate, command_replay, command_run,
+    command_trace;
 
 /* Options that every command that runs a subject takes. */
 struct common {
@@ -53,6 +54,7 @@ bool option_failed(const char *option, GError **err);
 
 /* select.c; `only' is a list of globs, or NULL. */
 GPtrArray *profiles_choose(char *const *names, GError **err);
+GPtrArray *profiles_for_search(char *const *names, GError **err);
 bool plans_add(GPtrArray *plans, const struct scenario *s,
     const GPtrArray *profiles, char *const *only, GError **err);
 
@@ -81,6 +83,9 @@ struct gate {
 	bool is_patient;
 	const char *case_path; /* if the one plan came from a case */
 	bool is_search;	       /* each plan is there for its saved finding */
+
+	/* For a mutant: what this shows too is known, and no case is saved. */
+	const struct subject *original;
 
 	/* For a guest: its play_run(), and why it cannot play a plan, if so. */
 	void (*play)(const struct play *p);

@@ -149,34 +149,12 @@ choose_plans(const struct options *o, struct search *s, GError **err)
 		    "and the profiles")));
 }
 
-/*
- * hwpmc does not have a guest's Intel counters freeze on an interrupt.  It then
- * loses one that comes during its handler, whatever the sampler does.
- */
-static bool
-suits_search(const struct profile *p, bool was_named)
-{
-	const char *const *tags = (const char *const *)p->tags;
-
-	return (g_strv_contains(tags, "sampling") &&
-	    (was_named || p->machine.vendor != SIM_INTEL ||
-		!g_strv_contains(tags, "guest")));
-}
-
 static bool
 choose_races(const struct options *o, struct search *s, GError **err)
 {
-	GPtrArray *profiles = profiles_choose(o->profiles, err);
-
-	if ((s->profiles = profiles) == NULL)
-		return (false);
-	if (o->scenarios != NULL || s->preemptions >= 0)
-		return (choose_plans(o, s, err));
-	for (unsigned i = profiles->len; i-- > 0;)
-		if (!suits_search(profiles->pdata[i], o->profiles != NULL))
-			g_ptr_array_remove_index(profiles, i);
-	return (profiles->len > 0 ||
-	    bad_input(err, "nothing to run: none of the profiles can sample"));
+	return ((s->profiles = profiles_for_search(o->profiles, err)) != NULL &&
+	    ((o->scenarios == NULL && s->preemptions < 0) ||
+		choose_plans(o, s, err)));
 }
 
 /* All that decides which races a lane plays. */

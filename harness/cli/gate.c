@@ -45,7 +45,7 @@ static void
 play_race(const struct batch *b, const struct plan *plan)
 {
 	retrial(b->subject, plan,
-	    b->subject == b->gate->report->subject || !plan->uses_sampler);
+	    b->subject->kind != SUBJECT_STANDIN || !plan->uses_sampler);
 	story_answer();
 }
 
@@ -164,8 +164,10 @@ run_stock(struct gate *g, GError **err)
 			g_array_append_val(chosen, i);
 	if (chosen->len == 0 || g->report->subject->graft == NULL)
 		return (true);
-	b.subject = prepare(subject_from_graft(SUBJECT_STANDIN, NULL,
-	    graft_new(), engine_build(BUILD_CHECKED), kernel_resolve, err));
+	if ((b.subject = g->original) == NULL)
+		b.subject = prepare(
+		    subject_from_graft(SUBJECT_STANDIN, NULL, graft_new(),
+			engine_build(BUILD_CHECKED), kernel_resolve, err));
 	if (b.subject != NULL && has_race(g, chosen))
 		lines_index(b.subject);
 	return (b.subject != NULL &&
@@ -235,7 +237,8 @@ gate_run(struct gate *g, GError **err)
 	baseline_apply(g->options->baseline, g->report);
 	if (!run_stock(g, err))
 		return (false);
-	save_cases(g);
+	if (g->original == NULL)
+		save_cases(g);
 	return (true);
 }
 

@@ -5,7 +5,7 @@
 
 static const struct command *const commands[] = { &command_check, &command_run,
 	&command_fuzz, &command_merge, &command_replay, &command_boot,
-	&command_trace, &command_list };
+	&command_mutate, &command_trace, &command_list };
 
 static void
 usage(FILE *out)

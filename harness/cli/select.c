@@ -84,3 +84,33 @@ plans_choose(const struct selection *o, GError **err)
 	    o->only != NULL ? o->only[0] : "");
 	return (NULL);
 }
+
+/*
+ * hwpmc does not have a guest's Intel counters freeze on an interrupt.  It then
+ * loses one that comes during its handler, whatever the sampler does.
+ */
+static bool
+suits_search(const struct profile *p, bool was_named)
+{
+	const char *const *tags = (const char *const *)p->tags;
+
+	return (g_strv_contains(tags, "sampling") &&
+	    (was_named || p->machine.vendor != SIM_INTEL ||
+		!g_strv_contains(tags, "guest")));
+}
+
+GPtrArray *
+profiles_for_search(char *const *names, GError **err)
+{
+	g_autoptr(GPtrArray) profiles = profiles_choose(names, err);
+
+	if (profiles == NULL)
+		return (NULL);
+	for (unsigned i = profiles->len; i-- > 0;)
+		if (!suits_search(profiles->pdata[i], names != NULL))
+			g_ptr_array_remove_index(profiles, i);
+	if (profiles->len > 0)
+		return (g_steal_pointer(&profiles));
+	(void)bad_input(err, "nothing to run: none of the profiles can sample");
+	return (NULL);
+}

@@ -52,15 +52,24 @@ cpu_sync(struct kcpu *c)
 	sched_poke(c);
 }
 
+/* Who waits with a lock held is more likely the cause than who waits for it. */
+static int
+blame(const struct kthread *td)
+{
+	if (td->state == THREAD_DONE || td->call->op == OP_NONE)
+		return (0);
+	return (td->call->op == OP_LOG ? 1 : 2 + (td->nheld > 0));
+}
+
 /* Give the report the stuck thread's point of view. */
 static __attribute__((noreturn)) void
 stuck(void)
 {
 	struct kthread *td = kern.actors;
 
-	while (td->next != NULL &&
-	    (td->state == THREAD_DONE || td->call->op == OP_NONE))
-		td = td->next;
+	for (struct kthread *other = td; other != NULL; other = other->next)
+		if (blame(other) > blame(td))
+			td = other;
 	kern.td = td;
 	kern.cpu = td->cpu;
 	engine_view(&td->fiber);

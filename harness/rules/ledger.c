@@ -122,9 +122,9 @@ note_lead_in(struct account *a)
 	uint64_t mperf = a->opened.mperf - a->read[0];
 
 	a->began_upset = (int64_t)aperf < 0 || (int64_t)mperf < 0;
-	if (!a->began_upset && mperf != 0)
+	if (!a->began_upset)
 		a->open.peak_khz = (uint32_t)MIN(
-		    (double)aperf / (double)mperf * facts.profile->tsc_khz,
+		    (double)aperf * PS_PER_MS / (double)a->open.slack_ps,
 		    MAX_KHZ);
 }
 

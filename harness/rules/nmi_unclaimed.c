@@ -1,6 +1,6 @@
 #include "harness/rules/rules.h"
 
-static bool *took_foreign; /* by CPU: the last NMI was one, and was claimed */
+static bool *took_foreign; /* by CPU, within one unbroken row of NMIs */
 
 static void
 begin(void)
@@ -15,9 +15,12 @@ begin(void)
 static void
 on_iret(const struct event *ev)
 {
+	const struct sim_cpu *cpu = ev->detail;
 	bool is_owed = took_foreign[ev->cpu];
 
-	took_foreign[ev->cpu] = ev->a && (ev->b & SIM_NMI_FOREIGN) != 0;
+	took_foreign[ev->cpu] = ev->a &&
+	    (is_owed || (ev->b & SIM_NMI_FOREIGN) != 0) &&
+	    (cpu->nmi_pending != 0 || cpu->in_flight != 0);
 	if (!ev->a && ev->b == SIM_NMI_PMI && !is_owed)
 		finding(&rule_nmi_unclaimed, "pmi", ev,
 		    "expected a handler to claim a counter's NMI, and none "

@@ -8,24 +8,35 @@
 #include "harness/search/arena.h"
 
 #define SEEN_BITS 18
+#define LONG_LEG 64 /* longer ones differ by whatever else ran meanwhile */
 #define GOLDEN UINT64_C(0x9E3779B97F4A7C15)
 
 struct course course = { .has_joined = true };
 
 static uint8_t seen[1 << (SEEN_BITS - 3)];
 
-static struct {
+static struct mark {
 	uint64_t sign; /* of the last event */
 	uint32_t step;
+	uint32_t began; /* as if the leg had never been held */
 	enum leg_kind kind;
+	bool was_held;
 } last;
+
+static struct hold {
+	uint64_t sign;
+	uint32_t length;
+	uint32_t nudged_at;
+} held[MAX_NUDGES];
+static unsigned nheld;
 
 void
 course_begin(void)
 {
 	course.hash = 0;
 	course.is_new = course.has_joined = false;
-	course.nlegs = 0;
+	course.is_telling = false;
+	course.nlegs = nheld = 0;
 	memset(&last, 0, sizeof(last));
 }
 
@@ -35,13 +46,16 @@ mix(uint64_t hash, uint64_t value)
 	return (((hash >> 29 | hash << 35) ^ value) * GOLDEN);
 }
 
-static void
+/* Returns whether it is new. */
+static bool
 note(uint64_t feature)
 {
 	uint32_t bit = (uint32_t)(feature >> (64 - SEEN_BITS));
 
-	course.is_new |= (seen[bit / 8] >> bit % 8 & 1) == 0;
+	if ((seen[bit / 8] >> bit % 8 & 1) != 0)
+		return (false);
 	seen[bit / 8] |= 1 << bit % 8;
+	return (course.is_new = true);
 }
 
 static void
@@ -68,25 +82,37 @@ kind_after(const struct event *ev)
 		LEG_CALL);
 }
 
-/* A leg that a nudge cuts short has any length, and shows nothing new by it. */
+/* Take a held leg up again, so that it counts as new only on another path. */
+static void
+resume(const struct event *ev, uint32_t step)
+{
+	for (unsigned i = 0; i < nheld; i++) {
+		if (held[i].nudged_at != ev->b)
+			continue;
+		last.sign = held[i].sign;
+		last.began = step - held[i].length;
+		last.was_held = true;
+	}
+}
+
 static void
 mark(const struct event *ev)
 {
-	uint32_t step = schedule_step();
+	uint32_t step = schedule_step(), length = step - last.began;
 	uint64_t sign = ev->kind | ev->call->op << 8 |
 	    ev->call->was_sabotaged << 16 |
 	    (ev->kind == EV_RETURN || ev->kind == EV_IRET ? ev->a << 24 : 0);
 
-	if (ev->kind == EV_NUDGE || (uint8_t)last.sign == EV_RESUME)
-		note(mix(mix(0, last.sign), sign));
-	else
-		note(mix(
-		    mix(mix(0, last.sign), sign), MIN(step - last.step, 400)));
+	if (ev->kind == EV_NUDGE && nheld < MAX_NUDGES)
+		held[nheld++] = (struct hold){ last.sign, length, step };
+	else if (ev->kind != EV_RESUME &&
+	    note(mix(mix(mix(0, last.sign), sign), MIN(length, LONG_LEG))))
+		course.is_telling |= last.was_held && length < LONG_LEG;
 	if (step > last.step)
 		end_leg(step);
-	last.sign = sign;
-	last.step = step;
-	last.kind = kind_after(ev);
+	last = (struct mark){ sign, step, step, kind_after(ev) };
+	if (ev->kind == EV_RESUME)
+		resume(ev, step);
 	course.has_joined = ev->kind == EV_JOIN;
 }
 

@@ -20,8 +20,9 @@ struct leg {
 };
 
 struct course {
-	uint64_t hash; /* of every event */
-	bool is_new;   /* in part, to this worker */
+	uint64_t hash;	 /* of every event */
+	bool is_new;	 /* in part, to this worker */
+	bool is_telling; /* code that was held then took a new path */
 	bool has_joined;
 	unsigned nlegs;
 	struct leg legs[MAX_LEGS]; /* until the threads have finished */

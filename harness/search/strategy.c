@@ -14,16 +14,18 @@
 
 #define MAX_DEPTH 4
 #define CORPUS_SIZE 128
+#define FOLLOW_UPS 8
 #define USUAL_LENGTH 1500
 
 struct entry {
 	struct race race;
 	struct course course;
 	unsigned barred;
+	unsigned tried; /* follow-ups */
 };
 
-static struct entry last, corpus[CORPUS_SIZE];
-static unsigned nentries, schedules_left;
+static struct entry last, corpus[CORPUS_SIZE], telling[MAX_DEPTH];
+static unsigned nentries, ntelling, schedules_left;
 static const struct tactics *tactics;
 static bool is_dead_end; /* the last race panicked or hung */
 
@@ -84,10 +86,13 @@ extend(void)
 	struct race *r = &last.race;
 	uint32_t after = r->nnudges > 0 ? r->nudges[r->nnudges - 1].step : 0;
 
-	if (r->nnudges > 0 && below(2) == 0)
-		add_nudge(after + 1 + below(2U << below(8)));
-	else
+	if (r->nnudges == 0 || r->nnudges >= MAX_NUDGES || below(2) == 0) {
 		add_nudge(course_pick(&last.course, after, tactics->dice));
+		return;
+	}
+	add_nudge(after + 1 + below(2U << below(8)));
+	if (r->nudges[r->nnudges - 2].action == ACT_YIELD && below(2) == 0)
+		r->nudges[r->nnudges - 1].action = ACT_YIELD;
 }
 
 static void
@@ -121,12 +126,48 @@ choose_plainly(enum strategy strategy)
 		schedule_walk(length != 0 ? length : USUAL_LENGTH);
 }
 
+/*
+ * Where a yield has changed what the code did, the two threads share something
+ * just there.  Try yielding back at each of the other's next steps.
+ */
+static bool
+follow_up(void)
+{
+	struct race *r = &last.race;
+
+	if (ntelling == 0)
+		return (false);
+	last = telling[ntelling - 1];
+	r->nudges[r->nnudges] = (struct nudge){ r->nudges[r->nnudges - 1].step +
+		    ++telling[ntelling - 1].tried,
+		ACT_YIELD };
+	r->nnudges++;
+	ntelling -= telling[ntelling - 1].tried == FOLLOW_UPS;
+	return (true);
+}
+
+static void
+remember(void)
+{
+	const struct race *r = &last.race;
+
+	corpus[nentries++ % CORPUS_SIZE] = last;
+	if (course.is_telling && r->nnudges < MAX_DEPTH &&
+	    ntelling < MAX_DEPTH &&
+	    r->nudges[r->nnudges - 1].action == ACT_YIELD) {
+		telling[ntelling] = last;
+		telling[ntelling++].tried = 0;
+	}
+}
+
 /* The newer an entry, the less has been made of it. */
 static void
 choose_steered(void)
 {
 	unsigned how = below(16), kept = MIN(nentries, CORPUS_SIZE);
 
+	if (follow_up())
+		return;
 	if (how < 3 || kept == 0) {
 		schedules_left = 0;
 		choose_plainly(
@@ -155,6 +196,6 @@ strategy_play(const struct tactics *t, bool *is_brief)
 	last.course = course;
 	is_dead_end = outcome.nfindings > 0 && !course.has_joined;
 	if (course.is_new && !is_dead_end)
-		corpus[nentries++ % CORPUS_SIZE] = last;
+		remember();
 	return (&last.race);
 }
