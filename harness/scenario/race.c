@@ -114,6 +114,10 @@ bind_threads(
 		return (false);
 	if (plan->race->nmoves == 0)
 		return (bind_fail(b, node, "threads: none has any 'steps'"));
+	if (!plan->variant->scenario->is_menu &&
+ race_objection(plan, plan->race) != NULL)
+		return (bind_fail(
+		    b, node, "threads: %s", race_objection(plan, plan->race)));
 	return (leaves_module_up(plan) ||
 	    bind_fail(b, node, "threads: they need the module to be loaded"));
 }

@@ -16,6 +16,7 @@ struct scenario {
 	char **profiles; /* names; or NULL, for all that have the tags */
 	char **needs;	 /* tags */
 	GPtrArray *variants;
+	bool is_menu; /* its thread only lists steps to choose from */
 
 	/* Only from a case. */
 	char **findings; /* "rule (kind)" */

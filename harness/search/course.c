@@ -6,8 +6,10 @@
 #include "harness/search/course.h"
 
 #include "harness/search/arena.h"
+#include "harness/search/preempt.h"
 
 #define SEEN_BITS 18
+#define EDGE 6
 #define LONG_LEG 64 /* longer ones differ by whatever else ran meanwhile */
 #define GOLDEN UINT64_C(0x9E3779B97F4A7C15)
 
@@ -65,7 +67,7 @@ end_leg(uint32_t step)
 
 	if (course.nlegs == MAX_LEGS ||
 	    (course.nlegs > 0 && leg[-1].kind == last.kind &&
-		last.kind != LEG_CALL))
+		last.kind >= LEG_NMI))
 		leg[-1].last = step;
 	else
 		course.legs[course.nlegs++] = (struct leg){ step, last.kind };
@@ -76,10 +78,10 @@ kind_after(const struct event *ev)
 {
 	if (ev->kind == EV_NMI || ev->call->op == OP_NMI)
 		return (LEG_NMI);
-	return (ev->kind == EV_HARDCLOCK || ev->call->op == OP_HARDCLOCK ||
-		    ev->call->op == OP_NONE ?
-		LEG_TICK :
-		LEG_CALL);
+	if (ev->kind == EV_HARDCLOCK || ev->call->op == OP_HARDCLOCK ||
+	    ev->call->op == OP_NONE)
+		return (LEG_TICK);
+	return (preempt_has_rival() ? LEG_RIVAL : LEG_CALL);
 }
 
 /* Take a held leg up again, so that it counts as new only on another path. */
@@ -145,31 +147,32 @@ steps_after(const struct course *c, unsigned i, uint32_t after)
 }
 
 /*
- * A later step, or 0.  Handlers take most steps of a long run, but the same
- * ones again and again, so the kind is drawn first.  What a call does outside
- * its lock, it does in its first and last steps.
+ * A nudge at a later step, or at step 0.  Handlers take most steps of a long
+ * run, but the same ones again and again, so the kind of leg is drawn first.
+ * What a call does outside its lock, it does in its first and last steps.
  */
-uint32_t
+struct nudge
 course_pick(const struct course *c, uint32_t after, GRand *dice)
 {
 	static const enum leg_kind kinds[] = { LEG_CALL, LEG_CALL, LEG_CALL,
-		LEG_CALL, LEG_CALL, LEG_CALL, LEG_NMI, LEG_TICK };
+		LEG_CALL, LEG_RIVAL, LEG_RIVAL, LEG_RIVAL, LEG_RIVAL, LEG_NMI,
+		LEG_TICK };
 	enum leg_kind kind = kinds[g_rand_int(dice) % nitems(kinds)];
-	uint32_t count[NLEG_KINDS] = { 0 }, n;
+	uint32_t count[NLEG_KINDS] = { 0 }, how = g_rand_int(dice), n, size;
 	unsigned i;
 
 	for (i = 0; i < c->nlegs; i++)
 		count[c->legs[i].kind] += steps_after(c, i, after);
 	if (count[kind] == 0 && count[kind = LEG_CALL] == 0)
-		return (0);
+		return ((struct nudge){ 0 });
 	n = g_rand_int(dice) % count[kind];
 	for (i = 0; c->legs[i].kind != kind || n >= steps_after(c, i, after);
 	     i++)
 		n -= c->legs[i].kind == kind ? steps_after(c, i, after) : 0;
-	count[kind] = steps_after(c, i, after);
-	if (kind == LEG_CALL && g_rand_int(dice) % 4 == 0) {
-		n = g_rand_int(dice) % MIN(count[kind], 8);
-		n = g_rand_boolean(dice) ? n : count[kind] - 1 - n;
-	}
-	return (c->legs[i].last - n);
+	if (kind != LEG_RIVAL || how % 4 == 0)
+		return ((struct nudge){ c->legs[i].last - n, ACT_ANY });
+	size = steps_after(c, i, after);
+	if (how % 4 != 1)
+		n = how % 4 == 2 ? n % EDGE : size - 1 - n % EDGE;
+	return ((struct nudge){ c->legs[i].last - n, ACT_YIELD });
 }

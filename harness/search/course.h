@@ -3,11 +3,13 @@
 #define SEARCH_COURSE_H
 
 #include "harness/kernel/event.h"
+#include "harness/scenario/race.h"
 
 #define MAX_LEGS 96
 
 enum leg_kind {
 	LEG_CALL,
+	LEG_RIVAL, /* a call, while another thread is ready too */
 	LEG_NMI,
 	LEG_TICK,
 	NLEG_KINDS,
@@ -33,6 +35,6 @@ extern struct course course;
 void course_begin(void);
 void course_observe(const struct event *ev);
 uint32_t course_length(const struct course *c);
-uint32_t course_pick(const struct course *c, uint32_t after, GRand *dice);
+struct nudge course_pick(const struct course *c, uint32_t after, GRand *dice);
 
 #endif

@@ -70,6 +70,13 @@ next_actor_ps(uint64_t from_ps)
 	return (next_ps);
 }
 
+/* Whether another thread would run at once, given the chance. */
+bool
+preempt_has_rival(void)
+{
+	return (next_actor_ps(0) <= kern.now_ps + TURN_PS);
+}
+
 static bool
 others_are_ready(void)
 {
@@ -77,7 +84,7 @@ others_are_ready(void)
 		if (c != kern.cpu &&
 		    cpu_wake_ps(c) <= kern.now_ps + 2 * TURN_PS)
 			return (true);
-	return (next_actor_ps(0) <= kern.now_ps + TURN_PS);
+	return (preempt_has_rival());
 }
 
 /* The model's next event, if it can be an overflow or its interrupt. */

@@ -7,6 +7,7 @@
 /* A mask of the actions that x86 and FreeBSD allow here, and that would tell.
  */
 unsigned preempt_choices(void);
+bool preempt_has_rival(void);
 void preempt(enum action action, uint32_t step);
 
 #endif

@@ -47,11 +47,16 @@ draw_program(void)
 }
 
 static void
+add(struct nudge n)
+{
+	if (n.step != 0 && last.race.nnudges < MAX_NUDGES)
+		last.race.nudges[last.race.nnudges++] = n;
+}
+
+static void
 add_nudge(uint32_t step)
 {
-	if (step != 0 && last.race.nnudges < MAX_NUDGES)
-		last.race.nudges[last.race.nnudges++] = (struct nudge){ step,
-			ACT_ANY };
+	add((struct nudge){ step, ACT_ANY });
 }
 
 /* Draws the least of those that are left, so that they come in order. */
@@ -80,19 +85,24 @@ schedule_walk(uint32_t length)
 }
 
 /* The window that a nudge opens is most often near it, at any scale. */
+static uint32_t
+near(void)
+{
+	return (1 + below(2U << below(8)));
+}
+
 static void
 extend(void)
 {
 	struct race *r = &last.race;
 	uint32_t after = r->nnudges > 0 ? r->nudges[r->nnudges - 1].step : 0;
 
-	if (r->nnudges == 0 || r->nnudges >= MAX_NUDGES || below(2) == 0) {
-		add_nudge(course_pick(&last.course, after, tactics->dice));
-		return;
-	}
-	add_nudge(after + 1 + below(2U << below(8)));
-	if (r->nudges[r->nnudges - 2].action == ACT_YIELD && below(2) == 0)
-		r->nudges[r->nnudges - 1].action = ACT_YIELD;
+	if (r->nnudges == 0 || below(2) == 0)
+		add(course_pick(&last.course, after, tactics->dice));
+	else if (r->nudges[r->nnudges - 1].action == ACT_YIELD && below(2) == 0)
+		add((struct nudge){ after + near(), ACT_YIELD });
+	else
+		add_nudge(after + near());
 }
 
 static void

@@ -85,7 +85,7 @@ world_draw(const GPtrArray *profiles, GRand *dice, GError **err)
 	const struct profile *profile = draw_profile(profiles, dice);
 	g_autoptr(GString) text = g_string_new(NULL);
 	int cpus = g_rand_int(dice) % 8 == 0 ? 3 : 2;
-	const struct scenario *s;
+	struct scenario *s;
 
 	g_string_printf(
 	    text, "version: %d\ncpus: %d\n", SCENARIO_VERSION, cpus);
@@ -104,6 +104,8 @@ world_draw(const GPtrArray *profiles, GRand *dice, GError **err)
 		"clock: {cpu: 1, mhz: 0.5x}\n"));
 	append_menu(text, cpus);
 	s = scenario_parse("race", "a generated race", text->str, err);
-	return (
-	    s != NULL ? plan_make(s->variants->pdata[0], profile, err) : NULL);
+	if (s == NULL)
+		return (NULL);
+	s->is_menu = true;
+	return (plan_make(s->variants->pdata[0], profile, err));
 }

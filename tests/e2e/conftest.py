@@ -21,7 +21,8 @@ class Pmcsim:
         options = {"cwd": self.folder, "env": self.env, "text": True,
                    "capture_output": True, "timeout": 300, **options}
         done = subprocess.run([self.program, *map(str, args)], **options)
-        assert done.returncode == status, (done.stdout[-3000:], done.stderr)
+        allowed = status if isinstance(status, tuple) else (status,)
+        assert done.returncode in allowed, (done.stdout[-3000:], done.stderr)
         return done
 
     def json(self, *args, **options):
