@@ -24,7 +24,7 @@ struct common {
 	char *engine;
 	char *format;
 	char **reports;
-	char *baseline_path;
+	char **baselines;
 	char *out;
 	char *jobs_text;
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "harness/cli/cli.h"
-#include "harness/engine/run.h"
+#include "harness/engine/worker.h"
 #include "harness/search/search.h"
 #include "harness/subject/tree.h"
 #include "harness/util/file.h"
@@ -18,11 +18,13 @@ static void
 stop_at(const struct finding *f)
 {
 	g_autofree char *name = g_strdup_printf("%s (%s)", f->rule, f->kind);
+	g_autofree char *text = NULL;
 
 	if (wanted != NULL &&
 	    !g_strv_contains((const char *const *)wanted, name))
 		return;
-	dprintf(STDERR_FILENO, "\n%s: %s\n", name, f->message);
+	text = g_strdup_printf("\n%s: %s\n", name, f->message);
+	write_all(STDERR_FILENO, text, strlen(text));
 	__asm__ volatile("int3");
 }
 
@@ -95,17 +97,29 @@ symbols_command(const struct subject *s, const char *folder)
 	return (g_string_free(command, FALSE));
 }
 
+/* Climb from our own frames to the subject's innermost, if it has one. */
+static bool
+write_climb(const struct module *m, const char *folder, GError **err)
+{
+	g_autofree char *script = g_strdup_printf(
+	    "while (unsigned long)$pc - %#" PRIxPTR " >= %#zx\n"
+	    "up-silently\nend\nframe\n",
+	    m->code.start, m->code.size);
+
+	return (write_source(folder, "climb", script, err));
+}
+
 static bool
 attach(const struct subject *s, pid_t worker, const char *folder, GError **err)
 {
 	g_autofree char *symbols = symbols_command(s, folder);
+	g_autofree char *climb = g_build_filename(folder, "climb", NULL);
 	g_autofree char *pid = g_strdup_printf("%d", (int)worker);
 	g_autoptr(GError) error = NULL;
 	const char *argv[] = { "gdb", "-q", "-d", folder, "-p", pid, "-ex",
 		"set confirm off", "-ex", "set pagination off", "-ex",
 		"handle SIGSEGV SIGBUS SIGILL SIGFPE nostop noprint pass",
-		"-ex", symbols, "-ex", "signal SIGUSR1", "-ex", "backtrace",
-		NULL };
+		"-ex", symbols, "-ex", "signal SIGUSR1", "-x", climb, NULL };
 
 	return (g_spawn_sync(NULL, (char **)argv, NULL,
 		    G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN, NULL,
@@ -154,6 +168,7 @@ gdb_replay(const struct subject *s, const struct plan *plan, GError **err)
 	if ((folder = g_dir_make_tmp("pmcsim-XXXXXX", err)) == NULL)
 		return (false);
 	ok = (s->graft == NULL || write_sources(s->graft, folder, err)) &&
+	    write_climb(s->module, folder, err) &&
 	    debug(&(struct play){ s, plan }, folder, err);
 	file_remove_tree(folder);
 	return (ok);

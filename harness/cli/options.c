@@ -48,8 +48,7 @@ check_common(struct common *c, GError **err)
 	c->jobs = (unsigned)jobs;
 	return (engine_choose(c->engine, err) &&
 	    report_check_files(c->reports, err) &&
-	    (c->baseline_path == NULL ||
-		(c->baseline = baseline_read(c->baseline_path, err)) != NULL));
+	    (c->baseline = baseline_read(c->baselines, err)) != NULL);
 }
 
 static void
@@ -58,7 +57,7 @@ add_common(GOptionContext *context, struct common *c)
 	const GOptionEntry entries[] = {
 		OPTIONS("report", &c->reports,
 		    "Also write the report here: " REPORT_EXTENSIONS, "FILE"),
-		OPTION("baseline", 0, &c->baseline_path,
+		OPTIONS("baseline", &c->baselines,
 		    "Findings of this JSON report do not fail the gate",
 		    "FILE"),
 		OPTION("out", 0, &c->out,

@@ -72,20 +72,24 @@ read_findings(GHashTable *known, json_t *root, GError **err)
 	return (true);
 }
 
-/* A set of identities. */
+/* The identities in all of the reports, of which there may be none. */
 GHashTable *
-baseline_read(const char *path, GError **err)
+baseline_read(char *const *paths, GError **err)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new_full(
 	    g_str_hash, g_str_equal, g_free, NULL);
-	json_auto_t *root = report_load(path, err);
 
-	if (root == NULL)
-		return (NULL);
-	if (read_findings(known, root, err))
-		return (g_steal_pointer(&known));
-	g_prefix_error(err, "%s: ", path);
-	return (NULL);
+	for (; paths != NULL && *paths != NULL; paths++) {
+		json_auto_t *root = report_load(*paths, err);
+
+		if (root == NULL)
+			return (NULL);
+		if (!read_findings(known, root, err)) {
+			g_prefix_error(err, "%s: ", *paths);
+			return (NULL);
+		}
+	}
+	return (g_steal_pointer(&known));
 }
 
 void

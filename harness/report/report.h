@@ -115,7 +115,7 @@ void interleaving_write(const GArray *moments, FILE *out);
 struct report *reports_merge(char *const *paths, GError **err);
 
 /* baseline.c */
-GHashTable *baseline_read(const char *path, GError **err);
+GHashTable *baseline_read(char *const *paths, GError **err);
 void baseline_apply(GHashTable *baseline, struct report *r);
 
 #define RESULT(r, i) ((struct result *)(r)->results->pdata[i])

@@ -4,6 +4,8 @@
 #include "harness/engine/engine.h"
 #include "sim/registers.h"
 
+#define CYCLE_PS (4 * PS_PER_NS) /* at the slowest usual clock */
+
 struct account {
 	struct session *session; /* NULL until a start arms a counter here */
 	int counter;
@@ -293,7 +295,10 @@ on_iret(const struct event *ev)
 	if (!is_samplers(a, a->counter))
 		return;
 	if (!a->is_ours && a->programmed == 0) {
-		a->open.delay_ps += handler_ps + facts.profile->skid_ps;
+		/* A freeze can cost a part of a cycle as well. */
+		if (handler_ps + facts.profile->skid_ps != 0)
+			a->open.delay_ps += handler_ps +
+			    facts.profile->skid_ps + CYCLE_PS;
 		return;
 	}
 	close_interval(ev, a, handler_ps);

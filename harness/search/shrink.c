@@ -41,6 +41,13 @@ try(struct draft *d)
 }
 
 static bool
+try_blindly(struct draft *d)
+{
+	return (explore_for(&d->race, fault, 1, NULL, BLIND_RUNS) &&
+	    adopt(&d->race));
+}
+
+static bool
 without_nudge(unsigned i)
 {
 	struct draft d = best;
@@ -93,9 +100,12 @@ without_sampler(void)
 			program_remove(&d.race, i);
 	if (d.race.nmoves == best.race.nmoves || d.race.nmoves == 0)
 		return (false);
-	return (try(&d) ||
-	    (explore_for(&d.race, fault, 1, NULL, BLIND_RUNS) &&
-		adopt(&d.race)));
+	if (try(&d) || try_blindly(&d))
+		return (true);
+	/* Or a call, in which to be moved to another CPU. */
+	for (int t = 0; t < d.race.nthreads; t++)
+		d.race.cpus[t] = (uint16_t)(t % kern.ncpus);
+	return (try_blindly(&d));
 }
 
 static bool

@@ -136,7 +136,7 @@ shrink_all(const struct search *s, GArray *leads, GArray *done, GError **err)
 static bool
 is_shared(const struct lead *lead)
 {
-	return ((lead->needs & NEED(DO_START)) != 0 &&
+	return ((lead->needs & (NEED(DO_START) | NEED(DO_STOP))) != 0 &&
 	    (lead->needs & NEED(DO_PMCSTAT)) != 0);
 }
 

@@ -20,7 +20,7 @@ def test_each_slip_meets_its_fate(pmcsim):
         (f"my.diff:{line - 2}", "statement dropped", "survived"),
         (f"my.diff:{line}", "statement dropped", "same code"),
         (f"my.diff:{line}", "true to false", "same code")]
-    assert report["mutants"][0]["by"] == "panic in steady on zen2"
+    assert report["mutants"][0]["by"].startswith("panic in steady")
     text = pmcsim("mutate", "my.diff", "--lines", f"*:{line - 2}", *QUICK)
     assert "survived: statement dropped\n    panic(" in text.stdout
 

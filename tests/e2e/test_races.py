@@ -1,4 +1,5 @@
 """Scenarios with threads, and what becomes of a saved race."""
+import re
 import shutil
 
 import pytest
@@ -80,12 +81,12 @@ def test_gdb_stops_in_the_subject_with_its_source(pmcsim):
     diff = RACES / "hook-before-lock.diff"
     found = new(pmcsim.json("fuzz", diff, "--runs", 6000, status=1))[0]
     done = pmcsim("replay", found["case"], diff, "--gdb", status=1,
-                  input="frame function pmc_sample_start\nlist\n")
+                  input="backtrace\n")
     if "ptrace: Operation not permitted" in done.stderr:
         pytest.skip("this machine does not allow ptrace")
     assert found["message"] in done.stderr
     assert "pmc_sample_start (event=" in done.stdout
-    assert "pmc_sampler_begin(reload, callback, arg);" in done.stdout
+    assert re.search(r"hwpmc_sampler.c:(\d+)\n\1\t.*;\n\(gdb\)", done.stdout)
 
 
 def test_a_schedule_that_does_not_fit_is_no_pass(pmcsim):
@@ -113,5 +114,5 @@ def test_a_schedule_that_does_not_fit_is_no_pass(pmcsim):
 ])
 def test_a_bad_race_is_refused_with_its_line(pmcsim, text, message):
     (pmcsim.folder / "bad.yaml").write_text(text + "\n")
-    error = pmcsim("fuzz", "--scenario", "bad.yaml", status=2).stderr
+    error = pmcsim("check", "--scenarios", ".", status=2).stderr
     assert "bad.yaml:" in error and message in error
