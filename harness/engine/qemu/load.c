@@ -215,6 +215,8 @@ hand_over(struct image *im, const struct guest *g, const struct play *p)
 		.memory_size = im->size,
 		.syscall_data = (void *)placed_address(
 		    &im->driver, binary_find(im->driver.binary, SYSCALL_DATA)),
+		.malloc_statistics = debug_layout(
+		    p->subject->debug, "malloc_type.ks_mti.mti_stats"),
 		.is_compiled_in = g->has_hwpmc,
 	};
 	uint64_t variable = placed_address(

@@ -42,6 +42,7 @@ struct handover {
 	struct range spare;		  /* zeroed memory, for the probe */
 	uint64_t memory_size;
 	void *syscall_data; /* hwpmc's struct syscall_module_data */
+	struct layout malloc_statistics;
 	bool is_compiled_in;
 };
 

@@ -37,18 +37,6 @@ heap_check(const volatile void *p, size_t size, bool write)
 {
 }
 
-/* It reports leaks on the console, where the host looks for them. */
-void
-heap_audit(void)
-{
-}
-
-size_t
-heap_live_blocks(void)
-{
-	return (0);
-}
-
 int
 event_handler_count(void)
 {

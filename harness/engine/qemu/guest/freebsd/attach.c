@@ -16,7 +16,6 @@ extern char bsd_DELAY[], bsd_sys_getpid[], bsd_vpanic[], bsd_start_exceptions[],
     bsd_end_exceptions[];
 void bsd_nmi_register_handler(int (*handler)(void *));
 void *bsd_pmap_mapdev(uint64_t address, size_t size);
-int bsd_printf(const char *format, ...);
 void probe_lacks(void);
 
 void

@@ -19,6 +19,7 @@ void bsd__sema_wait(struct sema *s, const char *file, int line);
 int bsd__sema_timedwait(struct sema *s, int ticks, const char *file, int line);
 int bsd_kproc_create(void (*main)(void *), void *arg, void **proc, int flags,
     int pages, const char *name, ...);
+int bsd_printf(const char *format, ...);
 int bsd_copyin(uintptr_t user, void *kernel, size_t size);
 int bsd_copyout(const void *kernel, uintptr_t user, size_t size);
 
@@ -38,6 +39,9 @@ void director_return(void);
 
 /* driver.c */
 void driver_hold_back(void);
+
+/* leak.c */
+void leaks_begin(void);
 
 /* process.c.  A user process, which spends its life in our system call. */
 struct agent {

@@ -169,6 +169,7 @@ sched_begin(void)
 {
 	directors_thread = this_thread();
 	kernel_take_over();
+	leaks_begin();
 	workloads_begin();
 	probe_acquire();
 	director->main(director->arg);
