@@ -89,19 +89,21 @@ hwpmc_follows(const struct kproc *p)
 	return ((abi_get(p->image, kern.abi->p_flag) & P_HWPMC) != 0);
 }
 
+#define CALL(op)              \
+	[op] = &(struct call) \
+	{                     \
+		op            \
+	}
+static struct call *const calls[] = { CALL(OP_SWITCH), CALL(OP_EXEC),
+	CALL(OP_MAP), CALL(OP_THREAD), CALL(OP_SOFT) };
+
 /* PMC_CALL_HOOK_UNLOCKED() */
 void
 hwpmc_notify(enum op op, const struct kthread *td, int what, void *arg)
 {
-	static struct call calls[] = { [OP_SWITCH] = { OP_SWITCH },
-		[OP_EXEC] = { OP_EXEC },
-		[OP_MAP] = { OP_MAP },
-		[OP_THREAD] = { OP_THREAD },
-		[OP_SOFT] = { OP_SOFT } };
-
 	if (hwpmc.hook != 0)
-		kernel_upcall(&calls[op], hwpmc.hook, (uintptr_t)td->image,
-		    what, (uintptr_t)arg);
+		kernel_upcall(calls[op], hwpmc.hook, (uintptr_t)td->image, what,
+		    (uintptr_t)arg);
 }
 
 static int
@@ -125,6 +127,14 @@ pmc_cpu_is_active(int cpu)
 	return (pmc_cpu_is_present(cpu) && !fail_now(FAIL_INACTIVE, cpu));
 }
 EXPORT(pmc_cpu_is_active, pmc_cpu_is_active);
+
+/* EXTERROR(): the errno is all that a scenario looks at. */
+static int
+exterr_set(int error)
+{
+	return (error);
+}
+EXPORT(exterr_set, exterr_set);
 
 static uintptr_t
 nothing(void)
@@ -151,7 +161,14 @@ EXPORT(kern_sigprocmask, nothing);
 EXPORT(crfree, nothing);
 EXPORT(vmspace_acquire_ref, nothing);
 
-/* There is no console. */
+/* The kernel's environment is empty. */
+EXPORT(getenv_int, nothing);
+EXPORT(getenv_string, nothing);
+EXPORT(tunable_int_init, nothing);
+EXPORT(tunable_str_init, nothing);
+
+/* There is no console, and no trace buffer. */
+EXPORT(ktr_tracepoint, nothing);
 EXPORT(printf, nothing);
 EXPORT(log, nothing);
 

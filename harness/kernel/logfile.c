@@ -51,7 +51,7 @@ read_record(const char *at, size_t size)
 	struct callchain c;
 	uint32_t word;
 
-	if (size < header_size)
+	if (at == NULL || size < header_size)
 		return (0);
 	memcpy(&word, at, sizeof(word));
 	r.type = word >> 16 & 0xFF;

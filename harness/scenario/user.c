@@ -161,9 +161,6 @@ read_in_user_mode(struct user_pmc *pmc, int expect)
 static void
 act(void *arg)
 {
-	static const int ops[] = { [PMC_START] = PMC_OP_PMCSTART,
-		[PMC_STOP] = PMC_OP_PMCSTOP,
-		[PMC_RELEASE] = PMC_OP_PMCRELEASE };
 	const struct job *job = arg;
 	const struct step *s = job->step;
 	struct user_pmc *pmc = job->pmc;
@@ -177,8 +174,12 @@ act(void *arg)
 		tell(pmc, NEWS_READING, 0);
 		if (libpmc_read(pmc->owner, pmc->id, s->expect, &value) == 0)
 			tell(pmc, NEWS_READ, value);
+	} else if (s->choice == PMC_RELEASE) {
+		change_state(pmc, PMC_OP_PMCRELEASE, s->expect);
 	} else {
-		change_state(pmc, ops[s->choice], s->expect);
+		change_state(pmc,
+		    s->choice == PMC_START ? PMC_OP_PMCSTART : PMC_OP_PMCSTOP,
+		    s->expect);
 	}
 }
 

@@ -117,6 +117,13 @@ def test_known_bugs_of_12_1_are_found(pmcsim, built, run, rule, words):
                for f in report["findings"])
 
 
+def test_an_unoptimised_debugging_build_agrees(pmcsim, built):
+    plain, debug = (
+        pmcsim.json("check", built(f"15.0-stock-{name}"), "--profile",
+                    "skylake", status=1) for name in ("invariants", "debug"))
+    assert found(debug) == found(plain)
+
+
 def test_a_baseline_excuses_the_stock_drivers_faults(pmcsim, built):
     pmcsim("check", built("15.0-stock-generic"), "--report", "known.json",
            status=1)
