@@ -33,6 +33,10 @@ image_create(struct image *im, uint64_t size)
 void *
 image_at(const struct image *im, uint64_t address)
 {
+	if (address - KERNBASE >= im->size - FIRMWARE_ROOM)
+		run_cannot("a file has an address, %#" PRIx64
+			   ", outside the guest's memory",
+		    address);
 	return (im->memory + (address - KERNBASE));
 }
 

@@ -227,6 +227,24 @@ hand_over(struct image *im, const struct guest *g, const struct play *p)
 	*(void **)image_at(im, variable) = put(im, &h, sizeof(h));
 }
 
+/* The TSC counts nanoseconds.  Finding that out takes a quarter of a boot. */
+static void
+preset_tsc(struct image *im)
+{
+	static const struct {
+		const char *name;
+		uint64_t value;
+	} variables[] = { { "tsc_freq", PS_PER_S / PS_PER_NS },
+		{ "tsc_early_calib_exact", true } };
+	const Elf64_Sym *sym;
+
+	for (size_t i = 0; i < nitems(variables); i++)
+		if ((sym = binary_find(im->kernel.binary, variables[i].name)) !=
+		    NULL)
+			memcpy(image_at(im, sym->st_value), &variables[i].value,
+			    MIN(sym->st_size, sizeof(uint64_t)));
+}
+
 static struct placed
 add_driver(struct image *im, const struct subject *s)
 {
@@ -249,6 +267,7 @@ image_load(struct image *im, const struct guest *g, const struct play *p)
 	if (g->probe != NULL) {
 		im->probe = image_add_module(im, g->probe, "pmcsim.ko");
 		bind_imports(im, &im->probe, probe_import);
+		preset_tsc(im);
 		image_add_disk(im, guest_root, PART_SIZE(guest_root));
 	} else {
 		bind_imports(im, &im->driver, standin_import);
