@@ -1,6 +1,6 @@
 /* Choosing between the engines, and getting the chosen one ready. */
 #include "harness/engine/internal.h"
-#include "harness/engine/unicorn_cpu.h"
+#include "harness/engine/unicorn/emulator.h"
 
 enum engine_kind engine_kind;
 
@@ -17,7 +17,7 @@ engine_choose(const char *name, GError **err)
 	engine_kind = strcmp(name, engine_names[ENGINE_UNICORN]) == 0 ?
 	    ENGINE_UNICORN :
 	    ENGINE_NATIVE;
-	return (engine_kind == ENGINE_NATIVE || emulator_load(err));
+	return (engine_kind == ENGINE_NATIVE || core_load_library(err));
 }
 
 /* Unicorn sees each access itself, and added calls would split instructions. */

@@ -61,7 +61,7 @@ void engine_view(const struct fiber *f);
 /* native.c */
 void engine_set_pcpu(void *block);
 
-/* unicorn.c */
+/* unicorn/call.c */
 int64_t unicorn_call(
     uintptr_t function, uintptr_t a0, uintptr_t a1, uintptr_t a2, uintptr_t a3);
 uint32_t unicorn_caller(void);

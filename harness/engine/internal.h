@@ -34,7 +34,7 @@ bool native_serve_trap(int number, greg_t *regs);
 void rewrite_sites(struct subject *s);
 uintptr_t rewrite_copy_of(const struct subject *s, uintptr_t pc);
 
-/* unicorn.c */
+/* unicorn/call.c */
 struct stack_frame unicorn_frame(void);
 bool unicorn_owns_fault(uintptr_t address);
 

@@ -7,6 +7,8 @@
 #define OP_READ_CONTROL 0x20
 #define OP_WRITE_CONTROL 0x22
 #define REGISTER_RSP 4
+#define REPEATS \
+	(ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)
 
 static unsigned
 operand_of(const ZydisDecodedInstruction *in)
@@ -116,6 +118,7 @@ scan_section(GArray *code, const ZydisDecoder *decoder, struct range r)
 							     STAYS;
 			out.ends_block = out.site != SITE_NONE ||
 			    is_transfer(&in);
+			out.repeats = (in.attributes & REPEATS) != 0;
 			out.is_trap = is_trap(&in);
 			out.operand = moves_cr4(&in) ? operand_of(&in) : 0;
 			out.condition = in.opcode & 0xF;

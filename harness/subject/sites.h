@@ -36,6 +36,7 @@ struct instruction {
 	uint8_t operand; /* of a CR4 move: the register's number; else 0 */
 	bool is_entry;	 /* control can arrive other than from the one before */
 	bool ends_block;
+	bool repeats; /* it has a REP prefix */
 	bool is_trap; /* it is meant to fault, or is no instruction at all */
 };
 

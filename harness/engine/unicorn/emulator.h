@@ -2,15 +2,10 @@
  * The emulated processor.  It runs a module's own instructions and stops for
  * everything else, and keeps nothing from one emulator_run() to the next.
  */
-#ifndef ENGINE_UNICORN_CPU_H
-#define ENGINE_UNICORN_CPU_H
+#ifndef UNICORN_EMULATOR_H
+#define UNICORN_EMULATOR_H
 
-#include "harness/engine/internal.h"
-
-struct registers {
-	struct site_registers r;
-	uint64_t r12, r13, r14, r15, rsp, gs_base;
-};
+#include "harness/engine/unicorn/core.h"
 
 struct stop {
 	enum {
@@ -21,14 +16,13 @@ struct stop {
 		STOP_FAULT,	/* or could not be completed */
 	} reason;
 	enum fault fault;
-	uintptr_t last_pc; /* of the last instruction begun */
+	uintptr_t last_pc; /* within the last instruction begun */
 	uintptr_t address;
 	size_t size;
 	bool is_write;
 };
 
 /* In the parent, so that each worker inherits the work. */
-bool emulator_load(GError **err);
 void emulator_prepare(const struct subject *s);
 
 /* Each instruction that it runs takes one from kern.countdown. */

@@ -7,7 +7,7 @@
  * use the one emulator whenever it has stopped.
  */
 #include "harness/engine/census.h"
-#include "harness/engine/unicorn_cpu.h"
+#include "harness/engine/unicorn/emulator.h"
 
 #define INITIAL_FLAGS 0x202
 #define STACK_ALIGNMENT 16
