@@ -101,4 +101,7 @@ clean:
 
 .PHONY: all bench clean e2e lint lint-kernel-code test unit
 
+# A header that has been removed only makes its old users out of date.
+harness/%.h: ;
+
 -include $(patsubst %.o,%.d,$(LIB_OBJS) $(CLI_OBJS) $(UNIT_OBJS))
