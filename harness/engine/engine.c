@@ -1,6 +1,7 @@
 /* Choosing between the engines, and getting the chosen one ready. */
 #include "harness/engine/internal.h"
 #include "harness/engine/unicorn/emulator.h"
+#include "harness/engine/unicorn/sprint.h"
 
 enum engine_kind engine_kind;
 
@@ -34,6 +35,8 @@ engine_prepare(struct subject *s)
 {
 	if (engine_kind == ENGINE_NATIVE)
 		rewrite_sites(s);
+	else
+		sprint_fence_sites(s);
 	module_protect(s->module);
 	if (engine_kind == ENGINE_UNICORN)
 		emulator_prepare(s);

@@ -1,5 +1,6 @@
 /*
- * The module is not changed: one hook sees each instruction before it runs.
+ * What emulating means is settled here, by a hook that sees each instruction
+ * before it runs.  sprint.c only gets to the same state sooner.
  *
  * Unicorn cannot be left halfway, as a fiber switch or the end of a run would
  * leave it.  So no hook calls the kernel; each only notes why to stop.

@@ -19,6 +19,9 @@ struct store {
 	size_t size;
 };
 
+/* A jump to itself: it ends one block, and is a block with no price. */
+static const uint8_t fence[] = { 0xEB, 0xFE };
+
 static struct core core;
 
 static struct {
@@ -94,6 +97,23 @@ on_exception(uc_engine *engine, uint32_t vector, void *unused)
 	core_stop(&core);
 }
 
+static bool
+is_fenced(const struct instruction *in)
+{
+	return (in->site != SITE_NONE && in->length >= sizeof(fence));
+}
+
+void
+sprint_fence_sites(const struct subject *s)
+{
+	const struct instruction *in;
+
+	for (unsigned i = 0; i < s->code->len; i++)
+		if (is_fenced(in = INSTRUCTION(s->code, i)))
+			memcpy((void *)(uintptr_t)in->address, fence,
+			    sizeof(fence));
+}
+
 /* A repeated instruction takes a step for each turn. */
 static void
 set_prices(const struct subject *s)
@@ -107,7 +127,11 @@ set_prices(const struct subject *s)
 		in = INSTRUCTION(s->code, i);
 		price = &run.prices[in->address - run.code.start];
 		price[0] = sum;
-		sum += in->site != SITE_NONE || in->repeats ? BARRIER : 1;
+		if (is_fenced(in))
+			price[sizeof(fence)] = sum;
+		else
+			sum += in->site != SITE_NONE || in->repeats ? BARRIER :
+								      1;
 		price[in->length] = sum;
 	}
 }

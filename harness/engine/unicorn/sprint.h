@@ -5,6 +5,9 @@
 #include "harness/engine/unicorn/core.h"
 #include "harness/kernel/heap.h"
 
+/* While the code can be written: let a sprint come right up to each site. */
+void sprint_fence_sites(const struct subject *s);
+
 struct core *sprint_open(const struct subject *s);
 
 /*
