@@ -50,6 +50,20 @@ char *p = malloc(32, M_TEMP, M_NOWAIT);
 free(p, M_TEMP);
 __asm __volatile("cmpl $0, 12(%0)" : : "r"(p) : "cc");
 """,
+    "undone": """
+static volatile int times;
+volatile char *p = malloc(16, M_TEMP, M_NOWAIT);
+times++;
+p[16] = 0;
+KASSERT(times == 1, ("twice"));
+free((void *)p, M_TEMP);
+""",
+    "many": """
+static volatile int sum;
+for (int i = 0; i < 10000; i++)
+        sum++;
+KASSERT(sum == 10000, ("miscounted"));
+""",
     "lines": """
 for (int i = 0; i < 5; i++)
         DELAY(0);
@@ -178,6 +192,17 @@ def test_instructions_are_counted(pmcsim, tmp_path):
         instructions(pmcsim.json(*PROBE.command(tmp_path, name), *UNICORN))
         ["syscall"][1] for name in ("20000 turns", "30000 turns"))
     assert more - fewer == pytest.approx(3 * 10000, abs=2 * len(PROBE.names))
+
+
+def test_a_stretch_that_is_run_again_takes_effect_once(pmcsim, tmp_path):
+    """The faster core meets the overrun after the increment, and undoes it."""
+    report = pmcsim.json(*PROBE.command(tmp_path, "undone"), *UNICORN,
+                         status=1)
+    assert {f["rule"] for f in report["findings"]} == {"context", "memory"}
+
+
+def test_more_stores_than_can_be_undone(pmcsim, tmp_path):
+    assert pmcsim.json(*PROBE.command(tmp_path, "many"), *UNICORN)["passed"]
 
 
 def test_a_run_counts_each_nmi(pmcsim):

@@ -10,8 +10,8 @@
 #define FEWEST_STEPS 16 /* that are worth a start */
 #define MAX_STORES 4096
 
-/* More steps than a countdown has: the price of what a sprint must not run. */
-#define BARRIER ((uint64_t)1 << 40)
+/* The price of what a sprint must not run; so also of a very long block. */
+#define BARRIER (UINT8_MAX + 1)
 
 struct store {
 	void *address;
@@ -29,6 +29,7 @@ static struct {
 	/* By offset: the price of all the code before; 0 inside an instruction.
 	 */
 	uint64_t *prices;
+	uint8_t *known; /* each block's price, in fewer cache lines */
 	uint64_t steps; /* that may still be taken */
 	uintptr_t last_pc;
 	uintptr_t next_pc;
@@ -38,14 +39,25 @@ static struct {
 	sigjmp_buf start;
 } run;
 
+/* The steps that a block takes, or 0 if it is not for us. */
+static unsigned
+price_of(size_t offset, size_t size)
+{
+	uint64_t price;
+
+	if (offset >= run.code.size || size >= run.code.size - offset)
+		return (0);
+	if (run.known[offset] == 0 &&
+	    (price = run.prices[offset + size] - run.prices[offset]) < BARRIER)
+		run.known[offset] = (uint8_t)price;
+	return (run.known[offset]);
+}
+
 static void
 on_block(uc_engine *engine, uint64_t pc, uint32_t size, void *unused)
 {
-	size_t offset = pc - run.code.start;
-	uint64_t price = 0;
+	unsigned price = price_of(pc - run.code.start, size);
 
-	if (offset < run.code.size && offset + size < run.code.size)
-		price = run.prices[offset + size] - run.prices[offset];
 	if (price == 0 || price > run.steps) {
 		run.next_pc = pc;
 		core_stop(&core);
@@ -121,7 +133,9 @@ set_prices(const struct subject *s)
 	const struct instruction *in;
 	uint64_t *price, sum = BARRIER;
 
+	g_free(run.known);
 	g_free(run.prices);
+	run.known = g_new0(uint8_t, run.code.size);
 	run.prices = g_new0(uint64_t, run.code.size);
 	for (unsigned i = 0; i < s->code->len; i++) {
 		in = INSTRUCTION(s->code, i);
@@ -172,7 +186,7 @@ attempt(struct registers *regs)
 uintptr_t
 sprint(struct registers *regs)
 {
-	uint64_t steps = MIN((uint64_t)kern.countdown, BARRIER / 2);
+	uint64_t steps = MAX(kern.countdown, 0);
 	struct registers before;
 
 	if (steps < FEWEST_STEPS)
