@@ -19,7 +19,8 @@ walk(const struct stack_frame *first, struct trail *trail)
 		else if (n > 0)
 			break;
 		next = f->caller;
-		if (!range_has(kern.td->fiber.stack, (uintptr_t)(next + 1)) ||
+		if (next == NULL ||
+		    !range_has(kern.td->fiber.stack, (uintptr_t)(next + 1)) ||
 		    (uintptr_t)next % sizeof(uintptr_t) != 0 ||
 		    (f != first && next <= f))
 			break;
