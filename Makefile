@@ -5,15 +5,27 @@
 
 B ?= build
 PYTHON ?= /usr/bin/python3
+LLVM ?= -22
+
+# The code is C23, for GCC 16 or later.  Where the system's is older, as on a
+# bare Debian 12, clang 22 builds a somewhat slower program.
+ifeq ($(origin CC),default)
+CC := $(shell ci/compiler)
+endif
+
 # Vector loads of fields that were just stored one by one stall the hot path.
+ifeq ($(findstring clang,$(CC)),)
 CFLAGS ?= -O3 -g -flto=auto -fno-tree-vectorize --param max-inline-insns-auto=80
+else
+CFLAGS ?= -O3 -g -fno-slp-vectorize
+endif
 
 PACKAGES = glib-2.0 libdw libelf yaml-0.1 jansson libseccomp
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 # A module reaches our functions and variables with 32-bit relocations, so we
 # link at a low, fixed address.  Frame pointers lead from us back to its code.
-BASE_CFLAGS = -std=gnu11 -I. -fno-pie -fno-omit-frame-pointer $(WARNINGS)
+BASE_CFLAGS = -std=gnu23 -I. -fno-pie -fno-omit-frame-pointer $(WARNINGS)
 HOST_CFLAGS := -D_GNU_SOURCE \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 LDLIBS := $(shell pkg-config --libs $(PACKAGES)) -lZydis -lcsv \
@@ -74,24 +86,24 @@ test: unit e2e
 bench: $(B)/pmcsim
 	$(PYTHON) tests/bench/bench.py $(B)/pmcsim $(SUBJECT)
 
-SCRIPTS += .ci/run ci/gate ci/setup ci/test harness/util/embed.sh \
+SCRIPTS += .ci/run ci/compiler ci/gate ci/setup ci/test harness/util/embed.sh \
 	tests/lint-kernel-code
 TIDY = $(patsubst %,$(B)/tidy/%.ok,$(SIM_SRCS) $(HOST_SRCS) $(UNIT_SRCS))
 
 $(B)/tidy/%.ok: % .clang-tidy $(call files,sim harness tests,-name '*.h')
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(BASE_CFLAGS) $(HOST_CFLAGS) 2>$@.log || \
+	clang-tidy$(LLVM) --quiet $< -- $(BASE_CFLAGS) $(HOST_CFLAGS) 2>$@.log || \
 	    { cat $@.log; false; }
 	@touch $@
 
 lint-kernel-code: $(B)/pmcsim
 	rm -rf $(B)/tidy/cache
-	TIDY_CONFIG=$(abspath harness/standin/.clang-tidy) \
+	TIDY=clang-tidy$(LLVM) TIDY_CONFIG=$(abspath harness/standin/.clang-tidy) \
 	    PMCSIM_CLANG=$(abspath tests/lint-kernel-code) \
 	    PMCSIM_CACHE=$(B)/tidy/cache $(B)/pmcsim run --duration 1ms >/dev/null
 
 lint: $(TIDY) lint-kernel-code
-	clang-format --dry-run -Werror \
+	clang-format$(LLVM) --dry-run -Werror \
 	    $(call files,sim harness kernel-patches tests,-name '*.[ch]')
 	shellcheck $(SCRIPTS)
 	$(PYTHON) -m flake8 tests

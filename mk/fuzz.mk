@@ -28,7 +28,7 @@ $(B)/fuzz/seed-module: $(B)/pmcsim
 fuzz-module: $(B)/fuzz/seed-module
 
 $(FUZZ_NAMES:%=fuzz-%): fuzz-%:
-	$(MAKE) B=$(B)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
+	$(MAKE) B=$(B)/fuzz CC=clang$(LLVM) CFLAGS='$(FUZZ_CFLAGS)' \
 	    $(B)/fuzz/tests/fuzz/$*.fuzzer
 	tests/fuzz/run $(B)/fuzz/tests/fuzz/$*.fuzzer $(FUZZ_SECONDS) $(SEEDS_$*)
 

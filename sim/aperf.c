@@ -78,7 +78,7 @@ wrap_ps(const struct sim_cpu *cpu, const struct sim_perf *reg)
 
 	/* From the lower half, a wrap is further off than time reaches. */
 	if (value_of(reg) < BIT(63) ||
-	    __builtin_mul_overflow(-value_of(reg), reg->granule, &ticks))
+	    ckd_mul(&ticks, -value_of(reg), reg->granule))
 		return (SIM_NEVER);
 	ticks -= reg->clock.ticks % reg->granule;
 	ps = sim_clock_span_ps(&reg->clock, ticks);

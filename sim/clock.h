@@ -6,6 +6,7 @@
 #ifndef SIM_CLOCK_H
 #define SIM_CLOCK_H
 
+#include <stdckdint.h>
 #include <stdint.h>
 
 #define SIM_NEVER UINT64_MAX
@@ -61,7 +62,7 @@ sim_unscale(uint64_t y, uint32_t num, uint32_t den, uint32_t rest)
 		return (SIM_NEVER);
 	whole = 0;
 	if (y > UINT32_MAX) {
-		if (__builtin_mul_overflow((y - 1) / num, den, &whole))
+		if (ckd_mul(&whole, (y - 1) / num, den))
 			return (SIM_NEVER);
 		y = (y - 1) % num + 1;
 	}

@@ -8,8 +8,8 @@
 /* Visit each counter of a mask, lowest index first. */
 #define FOREACH_COUNTER(i, mask)                                            \
 	for (uint32_t left_ = (mask), i; /* NOLINT: i is being declared. */ \
-	     left_ != 0 && ((i) = __builtin_ctz(left_), true);              \
-	     left_ &= left_ - 1)
+	    left_ != 0 && ((i) = __builtin_ctz(left_), true);               \
+	    left_ &= left_ - 1)
 
 static inline bool
 in_range(uint32_t x, uint32_t first, uint32_t count)

@@ -6,7 +6,6 @@
 #ifndef SIM_PROFILE_H
 #define SIM_PROFILE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum sim_vendor {

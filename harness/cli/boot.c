@@ -67,7 +67,7 @@ objection(const struct plan *plan)
 static bool
 is_builtin(const struct scenario *s)
 {
-	return (builtin_text(s->file->name) != NULL &&
+	return (builtin_text(s->file->name) != nullptr &&
 	    strcmp(builtin_text(s->file->name), s->text) == 0);
 }
 
@@ -80,17 +80,17 @@ suite_plans(struct selection s, GError **err)
 	g_autoptr(GPtrArray) scenarios = scenarios_load(s.folders, err);
 	const struct scenario *own;
 
-	if (scenarios == NULL)
-		return (NULL);
+	if (scenarios == nullptr)
+		return (nullptr);
 	for (size_t i = 0; i < nitems(suite); i++)
 		g_strv_builder_add(names,
-		    s.profiles == NULL ?
+		    s.profiles == nullptr ?
 			suite[i] :
 			g_strndup(suite[i], strcspn(suite[i], "@")));
 	for (unsigned i = 0; i < scenarios->len; i++)
 		for (unsigned j = 0; !is_builtin(own = scenarios->pdata[i]) &&
-		     j < own->variants->len;
-		     j++)
+		    j < own->variants->len;
+		    j++)
 			g_strv_builder_add(names,
 			    ((struct variant *)own->variants->pdata[j])->name);
 	s.only = g_strv_builder_end(names);
@@ -104,17 +104,18 @@ plans_for(const struct options *o, GError **err)
 	GPtrArray *plans;
 	struct plan *plan;
 
-	if (o->case_path == NULL)
-		return (s->only != NULL ? plans_choose(s, err) :
-					  suite_plans(*s, err));
-	if (s->only != NULL || s->folders != NULL || s->profiles != NULL) {
+	if (o->case_path == nullptr)
+		return (s->only != nullptr ? plans_choose(s, err) :
+					     suite_plans(*s, err));
+	if (s->only != nullptr || s->folders != nullptr ||
+	    s->profiles != nullptr) {
 		(void)bad_input(err,
 		    "--case has its own scenario and profile; leave out "
 		    "--only, --scenarios and --profile");
-		return (NULL);
+		return (nullptr);
 	}
-	if ((plan = case_read(o->case_path, err)) == NULL)
-		return (NULL);
+	if ((plan = case_read(o->case_path, err)) == nullptr)
+		return (nullptr);
 	plans = g_ptr_array_new();
 	g_ptr_array_add(plans, plan);
 	return (plans);
@@ -123,19 +124,19 @@ plans_for(const struct options *o, GError **err)
 static bool
 check_options(const struct options *o, const GPtrArray *plans, GError **err)
 {
-	if (o->common.engine != NULL)
+	if (o->common.engine != nullptr)
 		return (bad_input(err, "--engine: boot always uses QEMU"));
 	if (plans->len > 1 &&
-	    (o->wants_gdb || o->output != NULL || o->events != NULL))
+	    (o->wants_gdb || o->output != nullptr || o->events != nullptr))
 		return (bad_input(err,
 		    "--gdb, --output and --events are for one boot, and %u are "
 		    "selected; narrow them with --only NAME@PROFILE",
 		    plans->len));
-	return (
-	    (parse_duration(o->timeout != NULL ? o->timeout : DEFAULT_TIMEOUT,
-		 &guest.timeout_ps, err) &&
-		(guest.timeout_ps > 0 ||
-		    bad_input(err, "it must be above zero"))) ||
+	return ((parse_duration(
+		     o->timeout != nullptr ? o->timeout : DEFAULT_TIMEOUT,
+		     &guest.timeout_ps, err) &&
+		    (guest.timeout_ps > 0 ||
+			bad_input(err, "it must be above zero"))) ||
 	    option_failed("--timeout", err));
 }
 
@@ -148,7 +149,7 @@ prepare_logs(struct report *r, const char *folder)
 	    access(folder, W_OK) == 0;
 	g_ptr_array_add(r->notes,
 	    guest.keeps_logs ?
-		g_strconcat("the console logs are in ", folder, NULL) :
+		g_strconcat("the console logs are in ", folder, nullptr) :
 		g_strdup_printf(
 		    "console logs are not kept: %s: %s; choose another --out",
 		    folder, g_strerror(errno)));
@@ -157,7 +158,7 @@ prepare_logs(struct report *r, const char *folder)
 static bool
 prepare_gdb(const char *folder, GError **err)
 {
-	guest.gdb_socket = g_build_filename(folder, GDB_SOCKET, NULL);
+	guest.gdb_socket = g_build_filename(folder, GDB_SOCKET, nullptr);
 	if (strlen(guest.gdb_socket) > MAX_SOCKET_PATH)
 		return (bad_input(err,
 		    "%s is too long for a socket; choose another --out",
@@ -174,11 +175,11 @@ standin_subject(const char *path, GError **err)
 	struct subject *s = subject_open(
 	    path, BUILD_CHECKED, kernel_resolve, err);
 
-	if (s == NULL || !module_imports(s->module, "__asan_load8_noabort"))
+	if (s == nullptr || !module_imports(s->module, "__asan_load8_noabort"))
 		return (s);
 	(void)our_failure(
 	    err, "%s: the stand-in guest has no shadow memory for KASAN", path);
-	return (NULL);
+	return (nullptr);
 }
 
 static struct subject *
@@ -186,13 +187,13 @@ open_subject(const char *path, const char *kernel, GError **err)
 {
 	struct subject *s;
 
-	if (kernel == NULL)
+	if (kernel == nullptr)
 		s = standin_subject(path, err);
-	else if (path == NULL || strcmp(path, kernel) == 0)
+	else if (path == nullptr || strcmp(path, kernel) == 0)
 		s = resident_subject(guest.kernel, err);
 	else
 		s = loadable_subject(&guest, path, err);
-	if (s != NULL)
+	if (s != nullptr)
 		s->is_booted = true;
 	return (s);
 }
@@ -200,20 +201,20 @@ open_subject(const char *path, const char *kernel, GError **err)
 static bool
 run_keeping(struct gate *g, const struct options *o, GError **err)
 {
-	struct output events = { 0 }, samples = { 0 };
+	struct output events = {}, samples = {};
 	bool ok;
 
-	ok = (o->output == NULL || output_open(&samples, o->output, err)) &&
-	    (o->events == NULL || output_open(&events, o->events, err));
-	g->samples_fd = samples.stream != NULL ? fileno(samples.stream) : -1;
+	ok = (o->output == nullptr || output_open(&samples, o->output, err)) &&
+	    (o->events == nullptr || output_open(&events, o->events, err));
+	g->samples_fd = samples.stream != nullptr ? fileno(samples.stream) : -1;
 	guest.events = events.stream;
 	ok = ok && gate_run(g, err);
 	for (int i = 0; i < 2; i++) {
 		struct output *out = i == 0 ? &samples : &events;
 
-		if (out->stream != NULL && !ok)
+		if (out->stream != nullptr && !ok)
 			output_discard(out);
-		else if (out->stream != NULL)
+		else if (out->stream != nullptr)
 			ok = output_close(out, err);
 	}
 	return (ok);
@@ -228,7 +229,7 @@ is_stdout(const char *path)
 static enum status
 boot(const struct command *self, char ***argv, GError **err)
 {
-	struct options o = { 0 };
+	struct options o = {};
 	const GOptionEntry entries[] = {
 		OPTION("kernel", 0, &o.kernel,
 		    "A FreeBSD kernel (default: pmcsim's stand-in guest)",
@@ -248,17 +249,17 @@ boot(const struct command *self, char ***argv, GError **err)
 		    "Wait for a debugger on " GDB_SOCKET ", in --out" },
 		OPTION(
 		    "format", 0, &o.common.format, REPORT_FORMATS_HELP, "NAME"),
-		{ 0 },
+		{},
 	};
 	struct gate g = { &o.common, .play = play, .objection = objection };
 	const struct subject *s;
 
 	if (!parse_options(self, entries, &o.common, 0, 1, argv, err) ||
 	    !check_choice("--format", o.common.format, report_formats, err) ||
-	    (g.plans = plans_for(&o, err)) == NULL ||
+	    (g.plans = plans_for(&o, err)) == nullptr ||
 	    !check_options(&o, g.plans, err) ||
 	    !guest_open(&guest, o.kernel, err) ||
-	    (s = open_subject((*argv)[0], o.kernel, err)) == NULL)
+	    (s = open_subject((*argv)[0], o.kernel, err)) == nullptr)
 		return (STATUS_INPUT);
 	g.case_path = o.case_path;
 	g.report = report_new(self->name, guest.subject = s);

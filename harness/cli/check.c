@@ -19,17 +19,17 @@ count_rebuilt(const struct gate *g, GError **err)
 {
 	const struct subject *s = g->report->subject;
 	struct common quiet = { .jobs = g->options->jobs };
-	struct gate again = { &quiet, NULL, g->plans, -1, .case_path = "" };
+	struct gate again = { &quiet, nullptr, g->plans, -1, .case_path = "" };
 	struct subject *counted = subject_from_graft(s->kind, s->path, s->graft,
 	    engine_build(BUILD_COVERAGE), kernel_resolve, err);
 
-	if (counted == NULL)
-		return (NULL);
+	if (counted == nullptr)
+		return (nullptr);
 	engine_prepare(counted);
 	again.report = report_new(g->report->command, counted);
 	return (coverage_begin(counted, err) && gate_run(&again, err) ?
 		counted :
-		NULL);
+		nullptr);
 }
 
 static bool
@@ -38,9 +38,9 @@ run_counting(struct gate *g, GError **err)
 	const struct subject *s = g->report->subject;
 	char *summary;
 
-	if ((s->graft == NULL && !coverage_begin(s, err)) ||
+	if ((s->graft == nullptr && !coverage_begin(s, err)) ||
 	    !gate_run(g, err) ||
-	    (s->graft != NULL && (s = count_rebuilt(g, err)) == NULL))
+	    (s->graft != nullptr && (s = count_rebuilt(g, err)) == nullptr))
 		return (false);
 	g->report->coverage = coverage_lcov(s, &summary);
 	g_ptr_array_add(g->report->notes, summary);
@@ -66,10 +66,10 @@ run_with_tracefile(struct gate *g, const char *path, GError **err)
 static bool
 run_plans(struct gate *g, const struct options *o, GError **err)
 {
-	if (o->coverage != NULL)
+	if (o->coverage != nullptr)
 		return (run_with_tracefile(g, o->coverage, err));
 	if (report_wants_page(o->common.reports) &&
-	    g->report->subject->graft != NULL)
+	    g->report->subject->graft != nullptr)
 		return (run_counting(g, err));
 	return (gate_run(g, err));
 }
@@ -77,22 +77,22 @@ run_plans(struct gate *g, const struct options *o, GError **err)
 static enum status
 check(const struct command *self, char ***argv, GError **err)
 {
-	struct options o = { 0 };
+	struct options o = {};
 	const GOptionEntry entries[] = {
 		SELECTION_OPTIONS(&o.selection),
 		OPTION("coverage", 0, &o.coverage,
 		    "Write an lcov tracefile of the patch's lines", "FILE"),
 		OPTION(
 		    "format", 0, &o.common.format, REPORT_FORMATS_HELP, "NAME"),
-		{ 0 },
+		{},
 	};
 	struct gate g = { &o.common, .samples_fd = -1 };
 	const struct subject *s;
 
 	if (!parse_options(self, entries, &o.common, 0, 1, argv, err) ||
 	    !check_choice("--format", o.common.format, report_formats, err) ||
-	    (g.plans = plans_choose(&o.selection, err)) == NULL ||
-	    (s = gate_open_subject((*argv)[0], BUILD_CHECKED, err)) == NULL)
+	    (g.plans = plans_choose(&o.selection, err)) == nullptr ||
+	    (s = gate_open_subject((*argv)[0], BUILD_CHECKED, err)) == nullptr)
 		return (STATUS_INPUT);
 	g.report = report_new(self->name, s);
 	if (!run_plans(&g, &o, err))

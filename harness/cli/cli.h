@@ -33,16 +33,10 @@ struct common {
 };
 
 /* Arguments are taken as bytes, whatever the locale. */
-#define OPTION(name, letter, variable, about, operand)                   \
-	{                                                                \
-		name, letter, 0, G_OPTION_ARG_FILENAME, variable, about, \
-		    operand                                              \
-	}
-#define OPTIONS(name, variable, about, operand)                           \
-	{                                                                 \
-		name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, variable, about, \
-		    operand                                               \
-	}
+#define OPTION(name, letter, variable, about, operand) \
+	{ name, letter, 0, G_OPTION_ARG_FILENAME, variable, about, operand }
+#define OPTIONS(name, variable, about, operand) \
+	{ name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, variable, about, operand }
 
 /* options.c; the operands are left in *argv, from index 0. */
 bool parse_options(const struct command *c, const GOptionEntry *entries,

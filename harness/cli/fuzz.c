@@ -29,8 +29,8 @@ read_shard(const char *text, struct search *s, GError **err)
 	uint64_t count, index;
 
 	if (g_strv_length(parts) != 2 ||
-	    !parse_integer(parts[1], 1, MAX_SHARDS, &count, NULL) ||
-	    !parse_integer(parts[0], 0, count, &index, NULL))
+	    !parse_integer(parts[1], 1, MAX_SHARDS, &count, nullptr) ||
+	    !parse_integer(parts[0], 0, count, &index, nullptr))
 		return (bad_input(err,
 		    "--shard: '%s' is not I/N, with I up to N and N from 1 to "
 		    "%d",
@@ -46,7 +46,7 @@ read_time(const char *text, struct search *s, GError **err)
 {
 	uint64_t ps;
 	g_autofree char *with_unit = g_strconcat(
-	    text, parse_decimal(text, 0, &ps) ? "s" : "", NULL);
+	    text, parse_decimal(text, 0, &ps) ? "s" : "", nullptr);
 
 	if (!parse_duration(with_unit, &ps, err))
 		return (option_failed("--time", err));
@@ -63,23 +63,23 @@ read_extent(const struct options *o, struct search *s, GError **err)
 
 	s->max_runs = engine_kind == ENGINE_NATIVE ? DEFAULT_RUNS :
 						     DEFAULT_UNICORN_RUNS;
-	if ((o->runs != NULL) + (o->time != NULL) + (o->exhaustive != NULL) +
-		o->sweep >
+	if ((o->runs != nullptr) + (o->time != nullptr) +
+		(o->exhaustive != nullptr) + o->sweep >
 	    1)
 		return (bad_input(err,
 		    "give only one of --runs, --time, --exhaustive and "
 		    "--sweep"));
 	if ((s->is_sweep = o->sweep)) {
 		s->preemptions = 1;
-		return (
-		    o->common.engine != NULL || engine_choose("unicorn", err));
+		return (o->common.engine != nullptr ||
+		    engine_choose("unicorn", err));
 	}
-	if (o->runs != NULL)
+	if (o->runs != nullptr)
 		return (
 		    parse_integer(o->runs, 1, MAX_RUNS, &s->max_runs, err) ||
 		    option_failed("--runs", err));
-	if (o->exhaustive == NULL)
-		return (o->time == NULL || read_time(o->time, s, err));
+	if (o->exhaustive == nullptr)
+		return (o->time == nullptr || read_time(o->time, s, err));
 	if (!parse_integer(
 		o->exhaustive, 0, MAX_PREEMPTIONS, &preemptions, err))
 		return (option_failed("--exhaustive", err));
@@ -92,32 +92,32 @@ read_settings(const struct options *o, struct search *s, GError **err)
 {
 	if (!check_choice("--strategy", o->strategy, "steered|pct|walk", err))
 		return (false);
-	while (o->strategy != NULL &&
+	while (o->strategy != nullptr &&
 	    strcmp(o->strategy, strategies[s->strategy]) != 0)
 		s->strategy++;
 	s->jobs = o->common.jobs;
-	if (o->seed != NULL &&
+	if (o->seed != nullptr &&
 	    !parse_integer(o->seed, 0, UINT64_MAX, &s->seed, err))
 		return (option_failed("--seed", err));
-	return ((o->shard == NULL || read_shard(o->shard, s, err)) &&
+	return ((o->shard == nullptr || read_shard(o->shard, s, err)) &&
 	    read_extent(o, s, err));
 }
 
 static GPtrArray *
 read_scenarios(char *const *paths, GError **err)
 {
-	g_autoptr(GPtrArray) scenarios = NULL;
+	g_autoptr(GPtrArray) scenarios = nullptr;
 	struct scenario *s;
 
-	if (paths == NULL)
-		return (scenarios_load(NULL, err));
-	for (scenarios = g_ptr_array_new(); *paths != NULL; paths++) {
-		if ((s = scenario_read(*paths, err)) == NULL)
-			return (NULL);
+	if (paths == nullptr)
+		return (scenarios_load(nullptr, err));
+	for (scenarios = g_ptr_array_new(); *paths != nullptr; paths++) {
+		if ((s = scenario_read(*paths, err)) == nullptr)
+			return (nullptr);
 		if (!scenario_has_threads(s)) {
 			(void)bad_input(
 			    err, "%s: it has no 'threads' to race", *paths);
-			return (NULL);
+			return (nullptr);
 		}
 		g_ptr_array_add(scenarios, s);
 	}
@@ -130,19 +130,19 @@ choose_plans(const struct options *o, struct search *s, GError **err)
 {
 	g_autoptr(GPtrArray) scenarios = read_scenarios(o->scenarios, err);
 	GPtrArray *plans = g_ptr_array_new();
-	char *sweeps[] = { SWEEP_SCENARIOS, NULL };
-	char **only = s->is_sweep && o->scenarios == NULL ? sweeps : NULL;
+	char *sweeps[] = { SWEEP_SCENARIOS, nullptr };
+	char **only = s->is_sweep && o->scenarios == nullptr ? sweeps : nullptr;
 
-	for (unsigned i = 0; scenarios != NULL && i < scenarios->len; i++)
+	for (unsigned i = 0; scenarios != nullptr && i < scenarios->len; i++)
 		if (scenario_has_threads(scenarios->pdata[i]) &&
 		    !plans_add(
 			plans, scenarios->pdata[i], s->profiles, only, err))
 			return (false);
 	for (unsigned i = plans->len; i-- > 0;)
-		if (plan_lacks(plans->pdata[i], s->subject) != NULL)
+		if (plan_lacks(plans->pdata[i], s->subject) != nullptr)
 			g_ptr_array_remove_index(plans, i);
 	s->plans = plans;
-	return (scenarios != NULL &&
+	return (scenarios != nullptr &&
 	    (plans->len > 0 ||
 		bad_input(err,
 		    "nothing to run: no scenario with threads fits the subject "
@@ -152,8 +152,9 @@ choose_plans(const struct options *o, struct search *s, GError **err)
 static bool
 choose_races(const struct options *o, struct search *s, GError **err)
 {
-	return ((s->profiles = profiles_for_search(o->profiles, err)) != NULL &&
-	    ((o->scenarios == NULL && s->preemptions < 0) ||
+	return (
+	    (s->profiles = profiles_for_search(o->profiles, err)) != nullptr &&
+	    ((o->scenarios == nullptr && s->preemptions < 0) ||
 		choose_plans(o, s, err)));
 }
 
@@ -163,9 +164,10 @@ settings_of(const struct search *s)
 {
 	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
 	g_autoptr(GString)
-	    image = file_read(s->subject->module_path, SIZE_MAX / 2, NULL);
-	const char *text = s->subject->graft != NULL ? s->subject->graft->diff :
-						       NULL;
+	    image = file_read(s->subject->module_path, SIZE_MAX / 2, nullptr);
+	const char *text = s->subject->graft != nullptr ?
+	    s->subject->graft->diff :
+	    nullptr;
 	g_autofree char *how = s->is_sweep ?
 	    g_strdup("an NMI at each step") :
 	    s->preemptions >= 0 ?
@@ -174,9 +176,9 @@ settings_of(const struct search *s)
 	    g_strdup_printf(
 		"seed %" PRIu64 ", %s", s->seed, strategies[s->strategy]);
 
-	if (text != NULL)
+	if (text != nullptr)
 		g_checksum_update(sum, (const guchar *)text, -1);
-	else if (s->subject->graft == NULL && image != NULL)
+	else if (s->subject->graft == nullptr && image != nullptr)
 		g_checksum_update(
 		    sum, (guchar *)image->str, (gssize)image->len);
 	return (g_strdup_printf("%s, %s engine, subject %.8s", how,
@@ -186,7 +188,7 @@ settings_of(const struct search *s)
 static bool
 report_search(struct gate *g, const struct search *s, GError **err)
 {
-	if ((g->plans = triage(s, err)) == NULL ||
+	if ((g->plans = triage(s, err)) == nullptr ||
 	    (g->plans->len > 0 && !gate_run(g, err)))
 		return (false);
 	g->report->runs = s->runs;
@@ -201,7 +203,7 @@ report_search(struct gate *g, const struct search *s, GError **err)
 static enum status
 fuzz(const struct command *self, char ***argv, GError **err)
 {
-	struct options o = { 0 };
+	struct options o = {};
 	const GOptionEntry entries[] = {
 		OPTION("seed", 0, &o.seed, "Which races to play (default: 1)",
 		    "N"),
@@ -224,7 +226,7 @@ fuzz(const struct command *self, char ***argv, GError **err)
 		    "Only this profile: a name, or a YAML file", "NAME"),
 		OPTION(
 		    "format", 0, &o.common.format, REPORT_FORMATS_HELP, "NAME"),
-		{ 0 },
+		{},
 	};
 	struct search s = { .seed = 1, .preemptions = -1, .shards = 1 };
 	struct gate g = { &o.common, .samples_fd = -1, .is_search = true };
@@ -234,7 +236,7 @@ fuzz(const struct command *self, char ***argv, GError **err)
 	    !check_choice("--format", o.common.format, report_formats, err) ||
 	    !read_settings(&o, &s, err) ||
 	    (s.subject = gate_open_subject((*argv)[0], BUILD_CHECKED, err)) ==
-		NULL ||
+		nullptr ||
 	    !choose_races(&o, &s, err) || !search_run(&s, err))
 		return (STATUS_INPUT);
 	g.report = report_new(self->name, s.subject);

@@ -25,7 +25,7 @@ struct batch {
 static struct subject *
 prepare(struct subject *s)
 {
-	if (s != NULL)
+	if (s != nullptr)
 		engine_prepare(s);
 	return (s);
 }
@@ -58,15 +58,15 @@ play(unsigned index, int fd, void *arg)
 		.is_patient = b->gate->is_patient };
 
 	run_answers_to(fd);
-	if (p.plan->race != NULL) {
+	if (p.plan->race != nullptr) {
 		play_race(b, p.plan);
 		return;
 	}
 	if (b->samples_fd >= 0)
 		p.observer = samples_begin(b->samples_fd);
-	if (r->timeline != NULL && b->subject == r->subject)
+	if (r->timeline != nullptr && b->subject == r->subject)
 		p.observer = timeline_observe(r->timeline, p.observer);
-	if (b->gate->play != NULL)
+	if (b->gate->play != nullptr)
 		b->gate->play(&p);
 	else
 		play_run(&p);
@@ -86,7 +86,7 @@ played(unsigned index, const GString *answer, const char *death, void *arg)
 
 	report_outcome(b->gate->report, result, &o);
 	result->fit = o.fit;
-	if (plan->race == NULL)
+	if (plan->race == nullptr)
 		return;
 	result->interleaving = story_read(
 	    b->subject, answer->str + end, answer->len - end);
@@ -135,11 +135,11 @@ run_subject(struct gate *g, GError **err)
 	for (unsigned i = 0; i < g->plans->len; i++) {
 		RESULT(g->report, i)->skipped = plan_lacks(
 		    g->plans->pdata[i], b.subject);
-		if (RESULT(g->report, i)->skipped == NULL &&
-		    g->objection != NULL)
+		if (RESULT(g->report, i)->skipped == nullptr &&
+		    g->objection != nullptr)
 			RESULT(g->report, i)->skipped = g->objection(
 			    g->plans->pdata[i]);
-		if (RESULT(g->report, i)->skipped == NULL)
+		if (RESULT(g->report, i)->skipped == nullptr)
 			g_array_append_val(chosen, i);
 	}
 	if (has_race(g, chosen))
@@ -157,20 +157,20 @@ static bool
 run_stock(struct gate *g, GError **err)
 {
 	g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(unsigned));
-	struct batch b = { g, NULL, chosen, -1 };
+	struct batch b = { g, nullptr, chosen, -1 };
 
 	for (unsigned i = 0; i < g->plans->len; i++)
 		if (result_has_new(RESULT(g->report, i)))
 			g_array_append_val(chosen, i);
-	if (chosen->len == 0 || g->report->subject->graft == NULL)
+	if (chosen->len == 0 || g->report->subject->graft == nullptr)
 		return (true);
-	if ((b.subject = g->original) == NULL)
+	if ((b.subject = g->original) == nullptr)
 		b.subject = prepare(
-		    subject_from_graft(SUBJECT_STANDIN, NULL, graft_new(),
+		    subject_from_graft(SUBJECT_STANDIN, nullptr, graft_new(),
 			engine_build(BUILD_CHECKED), kernel_resolve, err));
-	if (b.subject != NULL && has_race(g, chosen))
+	if (b.subject != nullptr && has_race(g, chosen))
 		lines_index(b.subject);
-	return (b.subject != NULL &&
+	return (b.subject != nullptr &&
 	    work_run(&(struct work){ chosen->len, g->options->jobs, &b, play,
 			 played_on_stock },
 		err));
@@ -182,8 +182,9 @@ save_case(const struct gate *g, const struct plan *plan, struct result *result,
 {
 	g_autoptr(GPtrArray)
 	    names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	g_autofree char *name = case_file_name(plan), *text = NULL;
-	g_autofree char *path = g_build_filename(g->options->out, name, NULL);
+	g_autofree char *name = case_file_name(plan), *text = nullptr;
+	g_autofree char *path = g_build_filename(
+	    g->options->out, name, nullptr);
 
 	for (unsigned i = 0; i < result->findings->len; i++)
 		g_ptr_array_add(names,
@@ -200,20 +201,20 @@ save_case(const struct gate *g, const struct plan *plan, struct result *result,
 static void
 save_cases(const struct gate *g)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct result *result;
 
-	for (unsigned i = 0; i < g->plans->len && error == NULL; i++) {
+	for (unsigned i = 0; i < g->plans->len && error == nullptr; i++) {
 		result = RESULT(g->report, i);
-		if (g->case_path != NULL)
+		if (g->case_path != nullptr)
 			result->case_path = g_strdup(g->case_path);
 		else if (result->findings->len > 0)
 			save_case(g, g->plans->pdata[i], result, &error);
 	}
-	if (error != NULL)
+	if (error != nullptr)
 		g_ptr_array_add(g->report->notes,
 		    g_strconcat("cases are not saved: ", error->message,
-			"; choose another --out", NULL));
+			"; choose another --out", nullptr));
 }
 
 bool
@@ -221,9 +222,9 @@ gate_run(struct gate *g, GError **err)
 {
 	const struct plan *plan = g->plans->pdata[0];
 
-	if (g->plans->len == 1 && plan->race == NULL &&
+	if (g->plans->len == 1 && plan->race == nullptr &&
 	    report_wants_page(g->options->reports) &&
-	    (g->report->timeline = timeline_new(plan->cpus, err)) == NULL)
+	    (g->report->timeline = timeline_new(plan->cpus, err)) == nullptr)
 		return (false);
 	for (unsigned i = 0; i < g->plans->len; i++) {
 		plan = g->plans->pdata[i];
@@ -237,7 +238,7 @@ gate_run(struct gate *g, GError **err)
 	baseline_apply(g->options->baseline, g->report);
 	if (!run_stock(g, err))
 		return (false);
-	if (g->original == NULL)
+	if (g->original == nullptr)
 		save_cases(g);
 	return (true);
 }
@@ -252,7 +253,7 @@ gate_report(const struct gate *g, FILE *out, GError **err)
 	if (!report_write_files(g->report, g->options->reports, err))
 		return (STATUS_INTERNAL);
 	for (unsigned i = 0; i < g->report->results->len; i++)
-		if ((result = RESULT(g->report, i))->failure != NULL)
+		if ((result = RESULT(g->report, i))->failure != nullptr)
 			return (our_failure(err,
 			    "could not finish %s on %s: %s", result->scenario,
 			    result->profile, result->failure));

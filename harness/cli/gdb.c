@@ -18,9 +18,9 @@ static void
 stop_at(const struct finding *f)
 {
 	g_autofree char *name = g_strdup_printf("%s (%s)", f->rule, f->kind);
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 
-	if (wanted != NULL &&
+	if (wanted != nullptr &&
 	    !g_strv_contains((const char *const *)wanted, name))
 		return;
 	text = g_strdup_printf("\n%s: %s\n", name, f->message);
@@ -29,7 +29,7 @@ stop_at(const struct finding *f)
 }
 
 /* gdb sends SIGUSR1 when it is ready. */
-static __attribute__((noreturn)) void
+[[noreturn]] static void
 be_debugged(const struct play *p, const sigset_t *ready)
 {
 	int number;
@@ -39,7 +39,7 @@ be_debugged(const struct play *p, const sigset_t *ready)
 	sigwait(ready, &number);
 	wanted = p->plan->variant->scenario->findings;
 	on_finding = stop_at;
-	if (p->plan->race != NULL)
+	if (p->plan->race != nullptr)
 		retrial(p->subject, p->plan, true);
 	else
 		play_run(p);
@@ -50,7 +50,7 @@ static bool
 write_source(
     const char *folder, const char *name, const char *text, GError **err)
 {
-	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autofree char *path = g_build_filename(folder, name, nullptr);
 
 	return (file_write(path, text, err));
 }
@@ -59,17 +59,17 @@ write_source(
 static bool
 write_sources(const struct graft *g, const char *folder, GError **err)
 {
-	for (const struct builtin_file *f = builtin_files; f->path != NULL;
-	     f++) {
+	for (const struct builtin_file *f = builtin_files; f->path != nullptr;
+	    f++) {
 		g_autofree char *name = g_strconcat(
 		    g_str_has_prefix(f->path, SAMPLER_FOLDER) ? PATCH_MARK : "",
-		    f->path, NULL);
+		    f->path, nullptr);
 
 		if (!g_str_has_suffix(name, ".yaml") &&
 		    !write_source(folder, name, f->text, err))
 			return (false);
 	}
-	return (g->diff == NULL ||
+	return (g->diff == nullptr ||
 	    write_source(folder, PATCH_MARK USER_DIFF, g->diff, err));
 }
 
@@ -77,11 +77,12 @@ write_sources(const struct graft *g, const char *folder, GError **err)
 static char *
 symbols_command(const struct subject *s, const char *folder)
 {
-	g_autofree char *real = g_canonicalize_filename(s->module_path, NULL);
-	g_autofree char *link = g_build_filename(folder, "hwpmc.ko", NULL);
+	g_autofree char *real = g_canonicalize_filename(
+	    s->module_path, nullptr);
+	g_autofree char *link = g_build_filename(folder, "hwpmc.ko", nullptr);
 	g_autofree char *quoted = g_strescape(
-	    symlink(real, link) == 0 ? link : real, NULL);
-	GString *command = g_string_new(NULL);
+	    symlink(real, link) == 0 ? link : real, nullptr);
+	GString *command = g_string_new(nullptr);
 	const struct section *section;
 
 	g_string_printf(command, "add-symbol-file \"%s\"", quoted);
@@ -113,17 +114,17 @@ static bool
 attach(const struct subject *s, pid_t worker, const char *folder, GError **err)
 {
 	g_autofree char *symbols = symbols_command(s, folder);
-	g_autofree char *climb = g_build_filename(folder, "climb", NULL);
+	g_autofree char *climb = g_build_filename(folder, "climb", nullptr);
 	g_autofree char *pid = g_strdup_printf("%d", (int)worker);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	const char *argv[] = { "gdb", "-q", "-d", folder, "-p", pid, "-ex",
 		"set confirm off", "-ex", "set pagination off", "-ex",
 		"handle SIGSEGV SIGBUS SIGILL SIGFPE nostop noprint pass",
-		"-ex", symbols, "-ex", "signal SIGUSR1", "-x", climb, NULL };
+		"-ex", symbols, "-ex", "signal SIGUSR1", "-x", climb, nullptr };
 
-	return (g_spawn_sync(NULL, (char **)argv, NULL,
-		    G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN, NULL,
-		    NULL, NULL, NULL, NULL, &error) ||
+	return (g_spawn_sync(nullptr, (char **)argv, nullptr,
+		    G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN, nullptr,
+		    nullptr, nullptr, nullptr, nullptr, &error) ||
 	    our_failure(err, "--gdb needs gdb (Debian's package is gdb): %s",
 		error->message));
 }
@@ -142,7 +143,7 @@ debug(const struct play *p, const char *folder, GError **err)
 
 	sigemptyset(&ready);
 	sigaddset(&ready, SIGUSR1);
-	sigprocmask(SIG_BLOCK, &ready, NULL);
+	sigprocmask(SIG_BLOCK, &ready, nullptr);
 	signal(SIGINT, ignore); /* It is meant for gdb. */
 	if ((worker = fork()) < 0)
 		return (our_failure(
@@ -151,7 +152,7 @@ debug(const struct play *p, const char *folder, GError **err)
 		be_debugged(p, &ready);
 	ok = attach(p->subject, worker, folder, err);
 	kill(worker, SIGKILL);
-	waitpid(worker, NULL, 0);
+	waitpid(worker, nullptr, 0);
 	signal(SIGINT, SIG_DFL);
 	return (ok);
 }
@@ -159,15 +160,15 @@ debug(const struct play *p, const char *folder, GError **err)
 bool
 gdb_replay(const struct subject *s, const struct plan *plan, GError **err)
 {
-	g_autofree char *folder = NULL;
+	g_autofree char *folder = nullptr;
 	bool ok;
 
 	if (engine_kind != ENGINE_NATIVE)
 		return (bad_input(
 		    err, "--gdb cannot see into Unicorn; add --engine native"));
-	if ((folder = g_dir_make_tmp("pmcsim-XXXXXX", err)) == NULL)
+	if ((folder = g_dir_make_tmp("pmcsim-XXXXXX", err)) == nullptr)
 		return (false);
-	ok = (s->graft == NULL || write_sources(s->graft, folder, err)) &&
+	ok = (s->graft == nullptr || write_sources(s->graft, folder, err)) &&
 	    write_climb(s->module, folder, err) &&
 	    debug(&(struct play){ s, plan }, folder, err);
 	file_remove_tree(folder);

@@ -11,7 +11,7 @@ static void
 add(json_t *items, const char *name, const char *about)
 {
 	g_autofree char *line = g_utf8_make_valid(
-	    about != NULL ? about : "", -1);
+	    about != nullptr ? about : "", -1);
 
 	json_array_append_new(items,
 	    json_pack("{ss ss}", "name", name, "about",
@@ -40,11 +40,11 @@ add_scenarios(json_t *items, char *const *folders, GError **err)
 	g_autoptr(GPtrArray) all = scenarios_load(folders, err);
 	const struct scenario *s;
 
-	for (unsigned i = 0; all != NULL && i < all->len; i++) {
+	for (unsigned i = 0; all != nullptr && i < all->len; i++) {
 		s = all->pdata[i];
 		add(items, s->name, s->about);
 	}
-	return (all != NULL);
+	return (all != nullptr);
 }
 
 static void
@@ -70,7 +70,7 @@ add_hunks(json_t *items, const char *path, GError **err)
 	struct graft *g = graft_new();
 	const struct block *b;
 
-	if (text == NULL || !graft_diff(g, text, path, err))
+	if (text == nullptr || !graft_diff(g, text, path, err))
 		return (false);
 	for (unsigned i = 0; i < g->blocks->len; i++) {
 		if ((b = BLOCK(g, i))->lines->len == 0)
@@ -78,7 +78,7 @@ add_hunks(json_t *items, const char *path, GError **err)
 		g_autofree char *about = g_strdup_printf("%s, from %s:%u",
 		    b->path, LINE(b->lines, 0).file, LINE(b->lines, 0).number);
 
-		add(items, b->seam != NULL ? b->seam : "new file", about);
+		add(items, b->seam != nullptr ? b->seam : "new file", about);
 	}
 	for (unsigned i = 0; i < g->notes->len; i++)
 		add(items, "note", g->notes->pdata[i]);
@@ -104,25 +104,25 @@ static bool
 check_operands(const char *what, const char *diff, GError **err)
 {
 	if (strcmp(what, "hunks") == 0)
-		return (
-		    diff != NULL || bad_input(err, "list hunks needs a diff"));
-	return (diff == NULL ||
+		return (diff != nullptr ||
+		    bad_input(err, "list hunks needs a diff"));
+	return (diff == nullptr ||
 	    bad_input(err, "list %s takes no file, and got '%s'", what, diff));
 }
 
 static enum status
 list(const struct command *self, char ***argv, GError **err)
 {
-	char **folders = NULL, *format = NULL, *what;
+	char **folders = nullptr, *format = nullptr, *what;
 	const GOptionEntry entries[] = {
 		OPTIONS("scenarios", &folders, "Add this folder's scenarios",
 		    "DIR"),
 		OPTION("format", 0, &format, "text (default) or json", "NAME"),
-		{ 0 },
+		{},
 	};
 	json_auto_t *items = json_array();
 
-	if (!parse_options(self, entries, NULL, 1, 2, argv, err) ||
+	if (!parse_options(self, entries, nullptr, 1, 2, argv, err) ||
 	    !check_choice("--format", format, "text|json", err) ||
 	    !check_choice("list", what = (*argv)[0], LISTS, err) ||
 	    !check_operands(what, (*argv)[1], err))
@@ -132,7 +132,8 @@ list(const struct command *self, char ***argv, GError **err)
 	else if (strcmp(what, "seams") == 0)
 		add_seams(items);
 	else if (strcmp(what, "rules") == 0)
-		for (const struct rule *const *r = all_rules; *r != NULL; r++)
+		for (const struct rule *const *r = all_rules; *r != nullptr;
+		    r++)
 			add(items, (*r)->name, (*r)->summary);
 	else if (strcmp(what, "hunks") == 0 ?
 		!add_hunks(items, (*argv)[1], err) :
@@ -149,6 +150,6 @@ const struct command command_list = {
 	"list",
 	"WHAT [DIFF]",
 	"List profiles, scenarios, rules, seams or a diff's hunks",
-	NULL,
+	nullptr,
 	list,
 };

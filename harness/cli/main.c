@@ -27,7 +27,7 @@ usage(FILE *out)
 static enum status
 dispatch(char **argv, GError **err)
 {
-	if (argv[0] == NULL) {
+	if (argv[0] == nullptr) {
 		usage(stderr);
 		return (STATUS_INPUT);
 	}
@@ -36,7 +36,7 @@ dispatch(char **argv, GError **err)
 		return (STATUS_PASS);
 	}
 	if (g_strv_contains(
-		(const char *[]){ "--help", "-h", "help", NULL }, argv[0])) {
+		(const char *[]){ "--help", "-h", "help", nullptr }, argv[0])) {
 		usage(stdout);
 		return (STATUS_PASS);
 	}
@@ -50,7 +50,7 @@ dispatch(char **argv, GError **err)
 int
 main(int argc, char **argv)
 {
-	GError *error = NULL;
+	GError *error = nullptr;
 	enum status status;
 
 	g_set_prgname(argv[0]);
@@ -58,10 +58,10 @@ main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
 	status = dispatch(argv + MIN(argc, 1), &error);
-	if (error == NULL && (fflush(stdout) != 0 || ferror(stdout)))
+	if (error == nullptr && (fflush(stdout) != 0 || ferror(stdout)))
 		(void)our_failure(&error, "cannot write standard output: %s",
 		    g_strerror(errno));
-	if (error == NULL)
+	if (error == nullptr)
 		return (status);
 	fprintf(stderr, "pmcsim: %s\n", error->message);
 	if (error->domain == G_OPTION_ERROR)

@@ -6,16 +6,16 @@
 static enum status
 merge(const struct command *self, char ***argv, GError **err)
 {
-	struct common o = { 0 };
+	struct common o = {};
 	const GOptionEntry entries[] = {
 		OPTION("format", 0, &o.format, REPORT_FORMATS_HELP, "NAME"),
-		{ 0 },
+		{},
 	};
 	struct gate g = { &o };
 
 	if (!parse_options(self, entries, &o, 1, MAX_SHARDS, argv, err) ||
 	    !check_choice("--format", o.format, report_formats, err) ||
-	    (g.report = reports_merge(*argv, err)) == NULL)
+	    (g.report = reports_merge(*argv, err)) == nullptr)
 		return (STATUS_INPUT);
 	baseline_apply(o.baseline, g.report);
 	search_conclude(g.report);

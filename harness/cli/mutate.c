@@ -52,7 +52,7 @@ judged(unsigned index, const GString *answer, const char *death, void *arg)
 	struct verdict *v = &c->verdicts[index];
 
 	*v = (struct verdict){ FATE_UNKNOWN, "the worker died" };
-	if (death == NULL && answer->len == sizeof(*v))
+	if (death == nullptr && answer->len == sizeof(*v))
 		memcpy(v, answer->str, sizeof(*v));
 	c->counts[v->fate]++;
 	c->done++;
@@ -80,7 +80,7 @@ write_text(const struct campaign *c)
 		    c->ordeal.original, location);
 
 		printf("%s:%u: survived: %s\n    %s\n", location, m->column,
-		    m->change, text != NULL ? text : "");
+		    m->change, text != nullptr ? text : "");
 	}
 	printf(
 	    "%u killed (%.1f%%), %u survived; not counted: %u compile to the "
@@ -127,11 +127,11 @@ choose_mutants(struct campaign *c, const char *glob, GError **err)
 {
 	const struct subject *s = c->ordeal.original;
 
-	if (s->graft == NULL)
+	if (s->graft == nullptr)
 		return (bad_input(
 		    err, "mutate needs a diff; %s is a built module", s->path));
 	c->mutants = mutants_find(s);
-	for (unsigned i = c->mutants->len; glob != NULL && i-- > 0;) {
+	for (unsigned i = c->mutants->len; glob != nullptr && i-- > 0;) {
 		g_autofree char *location = location_of(MUTANT(c->mutants, i));
 
 		if (fnmatch(glob, location, 0) != 0)
@@ -139,7 +139,7 @@ choose_mutants(struct campaign *c, const char *glob, GError **err)
 	}
 	return (c->mutants->len > 0 ||
 	    bad_input(err, "nothing to run: no slip can be made in %s",
-		glob != NULL ? glob : s->path));
+		glob != nullptr ? glob : s->path));
 }
 
 /* Shuffled, so that the first few plans are of many kinds. */
@@ -150,12 +150,12 @@ choose_gate(struct ordeal *o, const struct options *options, GError **err)
 	GPtrArray *all = plans_choose(&options->selection, err);
 	const struct plan *plan;
 
-	if (all == NULL)
+	if (all == nullptr)
 		return (false);
 	for (o->plans = g_ptr_array_new(); all->len > 0;) {
 		plan = g_ptr_array_steal_index_fast(
 		    all, g_rand_int_range(dice, 0, (int)all->len));
-		if (plan_lacks(plan, o->original) == NULL)
+		if (plan_lacks(plan, o->original) == nullptr)
 			g_ptr_array_add(o->plans, (void *)plan);
 	}
 	o->search = (struct search){ .seed = 1,
@@ -163,12 +163,12 @@ choose_gate(struct ordeal *o, const struct options *options, GError **err)
 		.jobs = 1,
 		.shards = 1,
 		.max_runs = DEFAULT_RUNS };
-	return ((options->runs == NULL ||
+	return ((options->runs == nullptr ||
 		    parse_integer(options->runs, 0, UINT32_MAX,
 			&o->search.max_runs, err) ||
 		    option_failed("--runs", err)) &&
 	    (o->search.profiles = profiles_for_search(
-		 options->selection.profiles, err)) != NULL);
+		 options->selection.profiles, err)) != nullptr);
 }
 
 /* The mutants are compiled into a cache of their own, which then goes. */
@@ -177,7 +177,7 @@ run_campaign(struct campaign *c, unsigned jobs, GError **err)
 {
 	bool ok;
 
-	if ((c->cache = g_dir_make_tmp("pmcsim-XXXXXX", err)) == NULL)
+	if ((c->cache = g_dir_make_tmp("pmcsim-XXXXXX", err)) == nullptr)
 		return (false);
 	c->verdicts = g_new(struct verdict, c->mutants->len);
 	ok = work_run(
@@ -195,7 +195,7 @@ run_campaign(struct campaign *c, unsigned jobs, GError **err)
 static enum status
 mutate(const struct command *self, char ***argv, GError **err)
 {
-	struct options o = { 0 };
+	struct options o = {};
 	const GOptionEntry entries[] = {
 		OPTION("lines", 0, &o.lines,
 		    "Only slips whose file:line matches", "GLOB"),
@@ -206,16 +206,16 @@ mutate(const struct command *self, char ***argv, GError **err)
 		SELECTION_OPTIONS(&o.selection),
 		OPTION("format", 0, &o.common.format, "text (default) or json",
 		    "NAME"),
-		{ 0 },
+		{},
 	};
-	struct campaign c = { 0 };
+	struct campaign c = {};
 
 	if (!parse_options(self, entries, &o.common, 0, 1, argv, err) ||
 	    !check_choice("--format", o.common.format, "text|json", err) ||
-	    (o.common.reports != NULL &&
+	    (o.common.reports != nullptr &&
 		!bad_input(err, "mutate writes no --report; use --format")) ||
 	    (c.ordeal.original = gate_open_subject(
-		 (*argv)[0], BUILD_CHECKED, err)) == NULL ||
+		 (*argv)[0], BUILD_CHECKED, err)) == nullptr ||
 	    !choose_mutants(&c, o.lines, err) ||
 	    !choose_gate(&c.ordeal, &o, err) ||
 	    !run_campaign(&c, o.common.jobs, err))

@@ -12,7 +12,7 @@ check_choice(
 {
 	g_auto(GStrv) each = g_strsplit(choices, "|", -1);
 
-	return (value == NULL ||
+	return (value == nullptr ||
 	    g_strv_contains((const char *const *)each, value) ||
 	    bad_input(
 		err, "%s: '%s' is not one of %s", option, value, choices));
@@ -40,15 +40,15 @@ check_common(struct common *c, GError **err)
 {
 	uint64_t jobs = MIN(usable_cores(), MAX_JOBS);
 
-	if (c->out == NULL)
+	if (c->out == nullptr)
 		c->out = DEFAULT_OUT;
-	if (c->jobs_text != NULL &&
+	if (c->jobs_text != nullptr &&
 	    !parse_integer(c->jobs_text, 1, MAX_JOBS, &jobs, err))
 		return (option_failed("--jobs", err));
 	c->jobs = (unsigned)jobs;
 	return (engine_choose(c->engine, err) &&
 	    report_check_files(c->reports, err) &&
-	    (c->baseline = baseline_read(c->baselines, err)) != NULL);
+	    (c->baseline = baseline_read(c->baselines, err)) != nullptr);
 }
 
 static void
@@ -67,10 +67,10 @@ add_common(GOptionContext *context, struct common *c)
 		OPTION("engine", 0, &c->engine,
 		    "How to run the subject: native (default) or unicorn",
 		    "NAME"),
-		{ 0 },
+		{},
 	};
 
-	g_option_context_add_main_entries(context, entries, NULL);
+	g_option_context_add_main_entries(context, entries, nullptr);
 }
 
 /* From `least' to `most' operands are allowed; those not given are NULL. */
@@ -80,29 +80,29 @@ parse_options(const struct command *c, const GOptionEntry *entries,
     GError **err)
 {
 	g_autofree char *synopsis = g_strconcat(
-	    c->name, " ", c->operands, NULL);
+	    c->name, " ", c->operands, nullptr);
 	g_autoptr(GOptionContext) context = g_option_context_new(synopsis);
 	int argc = (int)g_strv_length(*argv);
-	char **given = NULL;
+	char **given = nullptr;
 	const GOptionEntry rest[] = {
-		OPTIONS(G_OPTION_REMAINING, &given, NULL, NULL), { 0 }
+		OPTIONS(G_OPTION_REMAINING, &given, nullptr, nullptr), {}
 	};
 	unsigned count;
 
 	g_option_context_set_summary(context, c->summary);
 	g_option_context_set_description(context, c->examples);
-	g_option_context_add_main_entries(context, entries, NULL);
-	g_option_context_add_main_entries(context, rest, NULL);
-	if (common != NULL)
+	g_option_context_add_main_entries(context, entries, nullptr);
+	g_option_context_add_main_entries(context, rest, nullptr);
+	if (common != nullptr)
 		add_common(context, common);
 	if (!g_option_context_parse(context, &argc, argv, err))
 		return (option_failed(c->name, err));
-	count = given != NULL ? g_strv_length(given) : 0;
+	count = given != nullptr ? g_strv_length(given) : 0;
 	if (count < least || count > most)
 		return (
 		    bad_input(err, "usage: pmcsim %s [OPTION...]", synopsis));
 	*argv = g_renew(char *, given, most + 1);
 	while (count <= most)
-		(*argv)[count++] = NULL;
-	return (common == NULL || check_common(common, err));
+		(*argv)[count++] = nullptr;
+	return (common == nullptr || check_common(common, err));
 }

@@ -13,7 +13,7 @@ is_loaded(Elf *elf, Elf_Scn *section)
 {
 	GElf_Shdr h;
 
-	if (gelf_getshdr(section, &h) == NULL)
+	if (gelf_getshdr(section, &h) == nullptr)
 		return (false);
 	return (h.sh_type == SHT_RELA ?
 		is_loaded(elf, elf_getscn(elf, h.sh_info)) :
@@ -26,16 +26,17 @@ digest_of(const struct subject *s)
 {
 	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
 	int fd = open(s->module_path, O_RDONLY | O_CLOEXEC);
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	Elf *elf = elf_begin(fd, ELF_C_READ, nullptr);
 	const Elf_Data *data;
 
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn)) != NULL;) {
+	for (Elf_Scn *scn = nullptr;
+	    (scn = elf_nextscn(elf, scn)) != nullptr;) {
 		if (!is_loaded(elf, scn) ||
-		    (data = elf_rawdata(scn, NULL)) == NULL)
+		    (data = elf_rawdata(scn, nullptr)) == nullptr)
 			continue;
 		g_checksum_update(
 		    sum, (const guchar *)&data->d_size, sizeof(data->d_size));
-		if (data->d_buf != NULL)
+		if (data->d_buf != nullptr)
 			g_checksum_update(
 			    sum, data->d_buf, (gssize)data->d_size);
 	}
@@ -61,7 +62,7 @@ kills(struct gate *g, const struct subject *mutant, struct verdict *v,
 				return (g_snprintf(v->why, sizeof(v->why),
 				    "%s in %s on %s", REPORTED(result, j)->rule,
 				    result->scenario, result->profile));
-		if (result->failure != NULL && !g->is_search)
+		if (result->failure != nullptr && !g->is_search)
 			return (
 			    g_strlcpy(v->why, result->failure, sizeof(v->why)));
 	}
@@ -73,10 +74,10 @@ is_caught(struct ordeal *o, const struct subject *mutant, struct verdict *v,
     GError **err)
 {
 	g_autoptr(GPtrArray) batch = g_ptr_array_new();
-	struct gate g = { &(struct common){ .jobs = 1 }, NULL, batch, -1,
+	struct gate g = { &(struct common){ .jobs = 1 }, nullptr, batch, -1,
 		.original = o->original };
 
-	for (unsigned i = 0; i < o->plans->len && *err == NULL; i++) {
+	for (unsigned i = 0; i < o->plans->len && *err == nullptr; i++) {
 		g_ptr_array_add(batch, o->plans->pdata[i]);
 		if (2 * batch->len < i + 2 * FIRST_BATCH &&
 		    i + 1 < o->plans->len)
@@ -87,9 +88,9 @@ is_caught(struct ordeal *o, const struct subject *mutant, struct verdict *v,
 	}
 	o->search.subject = mutant;
 	g.is_search = true;
-	return (*err == NULL && o->search.max_runs > 0 &&
+	return (*err == nullptr && o->search.max_runs > 0 &&
 	    search_run(&o->search, err) &&
-	    (g.plans = triage(&o->search, err)) != NULL &&
+	    (g.plans = triage(&o->search, err)) != nullptr &&
 	    kills(&g, mutant, v, err));
 }
 
@@ -98,24 +99,24 @@ ordeal_judge(struct ordeal *o, const struct mutant *m)
 {
 	const struct subject *s = o->original;
 	struct verdict v = { FATE_NOT_C };
-	g_autofree char *digest = NULL, *original = digest_of(s);
-	g_autoptr(GError) error = NULL;
+	g_autofree char *digest = nullptr, *original = digest_of(s);
+	g_autoptr(GError) error = nullptr;
 	struct subject *mutant;
 
 	mutant_apply(m);
 	mutant = subject_from_graft(s->kind, s->path, s->graft,
 	    engine_build(BUILD_CHECKED), kernel_resolve, &error);
-	if (mutant == NULL &&
+	if (mutant == nullptr &&
 	    g_error_matches(error, PMCSIM_ERROR, STATUS_INPUT))
 		return (v);
-	if (mutant != NULL) {
+	if (mutant != nullptr) {
 		engine_prepare(mutant);
 		if (strcmp(digest = digest_of(mutant), original) == 0)
 			return ((struct verdict){ FATE_SAME_CODE });
 		v.fate = is_caught(o, mutant, &v, &error) ? FATE_KILLED :
 							    FATE_SURVIVED;
 	}
-	if (error != NULL) {
+	if (error != nullptr) {
 		v.fate = FATE_UNKNOWN;
 		g_strlcpy(v.why, error->message, sizeof(v.why));
 	}

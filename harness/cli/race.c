@@ -51,7 +51,7 @@ verdict(const struct result *result, bool shows)
 		return ("the case no longer fits: its schedule names a step "
 			"that does not come, and no other schedule that was "
 			"tried shows its fault");
-	return (shows ? NULL : "the fault is gone");
+	return (shows ? nullptr : "the fault is gone");
 }
 
 void
@@ -61,7 +61,7 @@ race_conclude(
 	char *const *saved = plan->variant->scenario->findings;
 	bool shows;
 
-	if (saved == NULL || saved[0] == NULL) {
+	if (saved == nullptr || saved[0] == nullptr) {
 		if (result->fit == FIT_LOST && result->findings->len == 0)
 			result->skipped = "its schedule names a step that does "
 					  "not come on this subject";
@@ -74,13 +74,13 @@ race_conclude(
 		keep_only(result, saved[0]);
 	if (result->findings->len == 1)
 		end_at_failure(result->interleaving, saved[0]);
-	if (result->failure != NULL)
+	if (result->failure != nullptr)
 		return;
 	if (g->is_search && !shows)
 		result->failure = g_strconcat("the search saw ", saved[0],
-		    ", and its case does not", NULL);
-	else if (verdict(result, shows) != NULL &&
-	    (g->case_path != NULL || result->fit == FIT_LOST))
+		    ", and its case does not", nullptr);
+	else if (verdict(result, shows) != nullptr &&
+	    (g->case_path != nullptr || result->fit == FIT_LOST))
 		g_ptr_array_add(g->report->notes,
 		    g_strdup_printf("%s, %s: %s", result->scenario, saved[0],
 			verdict(result, shows)));

@@ -9,36 +9,38 @@ note_missing(const struct gate *g, const struct plan *plan)
 {
 	char *const *saved = plan->variant->scenario->findings;
 
-	for (; plan->race == NULL && saved != NULL && *saved != NULL; saved++)
+	for (; plan->race == nullptr && saved != nullptr && *saved != nullptr;
+	    saved++)
 		if (!result_shows(RESULT(g->report, 0), *saved))
 			g_ptr_array_add(g->report->notes,
 			    g_strconcat("the fault is gone: the case's ",
 				*saved, " does not show on this subject",
-				NULL));
+				nullptr));
 }
 
 static enum status
 replay(const struct command *self, char ***argv, GError **err)
 {
-	struct common o = { 0 };
+	struct common o = {};
 	gboolean in_gdb = FALSE;
 	const GOptionEntry entries[] = {
 		{ "gdb", 0, 0, G_OPTION_ARG_NONE, &in_gdb,
 		    "Stop in gdb at the failing step" },
 		OPTION("format", 0, &o.format, REPORT_FORMATS_HELP, "NAME"),
-		{ 0 },
+		{},
 	};
 	g_autoptr(GPtrArray) plans = g_ptr_array_new();
-	struct gate g = { &o, NULL, plans, -1 };
+	struct gate g = { &o, nullptr, plans, -1 };
 	const struct subject *s;
 	struct plan *plan;
 
 	if (!parse_options(self, entries, &o, 1, 2, argv, err) ||
 	    !check_choice("--format", o.format, report_formats, err) ||
-	    (plan = case_read((*argv)[0], err)) == NULL ||
-	    (o.engine == NULL &&
+	    (plan = case_read((*argv)[0], err)) == nullptr ||
+	    (o.engine == nullptr &&
 		!engine_choose(plan->variant->scenario->engine, err)) ||
-	    (s = gate_open_subject((*argv)[1], BUILD_CHECKED, err)) == NULL ||
+	    (s = gate_open_subject((*argv)[1], BUILD_CHECKED, err)) ==
+		nullptr ||
 	    (in_gdb && !gdb_replay(s, plan, err)))
 		return (STATUS_INPUT);
 	g_ptr_array_add(plans, plan);

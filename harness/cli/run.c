@@ -12,7 +12,7 @@ check_started(const struct gate *g, GError **err)
 	const struct result *result = RESULT(g->report, 0);
 
 	if (g->report->samples > 0 || result_has_new(result) ||
-	    result->failure != NULL)
+	    result->failure != nullptr)
 		return (true);
 	if (g->report->refusal != 0)
 		return (bad_input(err,
@@ -33,7 +33,7 @@ check_started(const struct gate *g, GError **err)
 static void
 save_trace(const struct run *run, GPtrArray *notes)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct output out;
 
 	if (output_open(&out, run->copy_path, &error)) {
@@ -41,10 +41,10 @@ save_trace(const struct run *run, GPtrArray *notes)
 		    run->recording->duration_ps, out.stream);
 		output_close(&out, &error);
 	}
-	if (error != NULL)
+	if (error != nullptr)
 		g_ptr_array_add(notes,
 		    g_strconcat(
-			"the case lacks its trace: ", error->message, NULL));
+			"the case lacks its trace: ", error->message, nullptr));
 }
 
 static enum status
@@ -52,13 +52,13 @@ play(struct gate *g, const struct run *run, FILE *report, GError **err)
 {
 	const struct recording *r = run->recording;
 
-	for (unsigned i = 0; r != NULL && i < r->notes->len; i++)
+	for (unsigned i = 0; r != nullptr && i < r->notes->len; i++)
 		g_ptr_array_add(g->report->notes,
-		    g_strconcat("trace: ", r->notes->pdata[i], NULL));
+		    g_strconcat("trace: ", r->notes->pdata[i], nullptr));
 	if (!gate_run(g, err) || !check_started(g, err))
 		return (STATUS_INPUT);
-	if (r != NULL && run->copy_path != NULL &&
-	    RESULT(g->report, 0)->case_path != NULL)
+	if (r != nullptr && run->copy_path != nullptr &&
+	    RESULT(g->report, 0)->case_path != nullptr)
 		save_trace(run, g->report->notes);
 	return (gate_report(g, report, err));
 }
@@ -69,19 +69,19 @@ choose_output(struct run_options *o)
 {
 	const struct sample_format *f = samples_named(o->common.format);
 
-	if (f != NULL) {
-		o->common.format = NULL;
+	if (f != nullptr) {
+		o->common.format = nullptr;
 		return (f);
 	}
-	if (o->output == NULL)
-		return (NULL);
-	if ((f = samples_for_path(o->output)) != NULL)
+	if (o->output == nullptr)
+		return (nullptr);
+	if ((f = samples_for_path(o->output)) != nullptr)
 		return (f);
 	if (!g_str_has_suffix(o->output, ".json"))
 		return (&samples_csv);
-	if (o->common.format == NULL)
+	if (o->common.format == nullptr)
 		o->common.format = "json";
-	return (NULL);
+	return (nullptr);
 }
 
 /* Samples on standard output send the report to standard error. */
@@ -94,21 +94,22 @@ play_to_output(
 	struct output out;
 	FILE *report;
 
-	if (format != NULL && o->event != NULL && format->on_logged == NULL)
+	if (format != nullptr && o->event != nullptr &&
+	    format->on_logged == nullptr)
 		return (bad_input(err,
 		    "--event: its samples cannot be written as %s",
 		    format->name));
 	if (!output_open(&out, o->output, err))
 		return (status);
 	report = out.stream;
-	if (format != NULL) {
-		samples_choose(format, o->event != NULL);
+	if (format != nullptr) {
+		samples_choose(format, o->event != nullptr);
 		g->samples_fd = fileno(out.stream);
 		report = output_is_standard(o->output) ? stderr : stdout;
 	}
 	if (format != &samples_pmclog || output_takes_binary(&out, err))
 		status = play(g, run, report, err);
-	if (*err != NULL)
+	if (*err != nullptr)
 		output_discard(&out);
 	else
 		output_close(&out, err);
@@ -120,9 +121,10 @@ static bool
 check_suffix(const struct run_options *o, GError **err)
 {
 	g_auto(GStrv) suffixes = g_strsplit(REPORT_EXTENSIONS, " ", -1);
-	const char *suffix = o->output != NULL ? strrchr(o->output, '.') : NULL;
+	const char *suffix = o->output != nullptr ? strrchr(o->output, '.') :
+						    nullptr;
 
-	if (suffix == NULL || samples_named(o->common.format) != NULL ||
+	if (suffix == nullptr || samples_named(o->common.format) != nullptr ||
 	    strcmp(suffix, ".json") == 0 || strcmp(suffix, ".txt") == 0)
 		return (true);
 	return (!g_strv_contains((const char *const *)suffixes, suffix) ||
@@ -135,7 +137,7 @@ static bool
 check_options(const struct run_options *o, const char *subject, GError **err)
 {
 	g_autofree char *formats = g_strconcat(
-	    report_formats, "|" SAMPLE_FORMATS, NULL);
+	    report_formats, "|" SAMPLE_FORMATS, nullptr);
 
 	if (g_strcmp0(o->trace, "-") == 0 && g_strcmp0(subject, "-") == 0)
 		return (bad_input(err,
@@ -148,7 +150,7 @@ check_options(const struct run_options *o, const char *subject, GError **err)
 static enum status
 run(const struct command *self, char ***argv, GError **err)
 {
-	struct run_options o = { 0 };
+	struct run_options o = {};
 	const GOptionEntry entries[] = {
 		OPTION("profile", 0, &o.profile,
 		    "The CPU: a name, or a YAML file (default: " DEFAULT_PROFILE
@@ -185,18 +187,18 @@ run(const struct command *self, char ***argv, GError **err)
 		    "report as "
 		    "for `check' (default: text)",
 		    "NAME"),
-		{ 0 },
+		{},
 	};
 	g_autoptr(GPtrArray) plans = g_ptr_array_new();
-	struct gate g = { &o.common, NULL, plans, -1, .is_patient = true };
+	struct gate g = { &o.common, nullptr, plans, -1, .is_patient = true };
 	const struct subject *s;
-	struct run r = { 0 };
+	struct run r = {};
 
 	if (!parse_options(self, entries, &o.common, 0, 1, argv, err) ||
 	    !check_options(&o, (*argv)[0], err) || !run_plan(&o, &r, err) ||
-	    (s = gate_open_subject((*argv)[0], BUILD_CHECKED, err)) == NULL)
+	    (s = gate_open_subject((*argv)[0], BUILD_CHECKED, err)) == nullptr)
 		return (STATUS_INPUT);
-	if (s->sample_start == 0 && o.event == NULL)
+	if (s->sample_start == 0 && o.event == nullptr)
 		return (bad_input(err,
 		    "%s has no in-kernel sampler; --event cycles samples as "
 		    "pmcstat would",

@@ -33,14 +33,15 @@ read_recording(const struct run_options *o, const struct hints *given,
 {
 	const struct recording *r;
 
-	if (o->trace == NULL)
+	if (o->trace == nullptr)
 		return ((given->interval_ps | given->busy_khz |
 			    given->busy_ppm) == 0 ||
 		    bad_input(err,
 			"--interval, --busy and --busy-mhz go with --trace"));
-	if ((r = run->recording = recording_load(o->trace, given, err)) == NULL)
+	if ((r = run->recording = recording_load(o->trace, given, err)) ==
+	    nullptr)
 		return (false);
-	if (r->missing != NULL)
+	if (r->missing != nullptr)
 		return (bad_input(err, "%s: %s", r->name, r->missing));
 	return (given->cpus == 0 || r->trace->cpus <= given->cpus ||
 	    bad_input(err, "%s has rows for CPU %u, and --cpus is %u", r->name,
@@ -50,12 +51,12 @@ read_recording(const struct run_options *o, const struct hints *given,
 static bool
 read_reload(const struct run_options *o, struct settings *s, GError **err)
 {
-	const char *rate = o->rate != NULL ? o->rate : DEFAULT_RATE;
+	const char *rate = o->rate != nullptr ? o->rate : DEFAULT_RATE;
 	uint64_t microhertz, tsc_microhertz = (uint64_t)s->tsc_khz * 1000 * PPM;
 
-	if (o->reload != NULL && o->rate != NULL)
+	if (o->reload != nullptr && o->rate != nullptr)
 		return (bad_input(err, "give --reload or --rate, not both"));
-	if (o->reload != NULL)
+	if (o->reload != nullptr)
 		return (
 		    parse_integer(o->reload, 1, UINT64_MAX, &s->reload, err) ||
 		    option_failed("--reload", err));
@@ -75,11 +76,11 @@ check_event(const struct run_options *o, const struct settings *s, GError **err)
 {
 	struct pmu_event event;
 
-	if (o->event == NULL)
+	if (o->event == nullptr)
 		return (true);
 	if (!pmu_event_parse(s->profile, o->event, &event, err))
 		return (option_failed("--event", err));
-	return (o->reload != NULL || event.counts == SIM_EV_CYCLES ||
+	return (o->reload != nullptr || event.counts == SIM_EV_CYCLES ||
 	    event.counts == SIM_EV_REF_CYCLES ||
 	    bad_input(err, "--event %s needs --reload N, in events", o->event));
 }
@@ -92,8 +93,8 @@ read_settings(const struct run_options *o, struct settings *s, struct run *run,
 	const struct recording *r;
 
 	s->profile = profile_find(
-	    o->profile != NULL ? o->profile : DEFAULT_PROFILE, err);
-	if (s->profile == NULL)
+	    o->profile != nullptr ? o->profile : DEFAULT_PROFILE, err);
+	if (s->profile == nullptr)
 		return (option_failed("--profile", err));
 	if (!hints_parse(&o->hint, &s->given, err) ||
 	    !parse_time(
@@ -102,7 +103,7 @@ read_settings(const struct run_options *o, struct settings *s, struct run *run,
 		"--workload", o->workload, "kernel|user|syscalls", err) ||
 	    !check_event(o, s, err) || !read_recording(o, &s->given, run, err))
 		return (false);
-	r = run->recording != NULL ? run->recording : &none;
+	r = run->recording != nullptr ? run->recording : &none;
 	s->cpus = (uint32_t)first_of(s->given.cpus, r->cpus, DEFAULT_CPUS);
 	s->tsc_khz = (uint32_t)first_of(
 	    s->given.tsc_khz, r->tsc_khz, s->profile->machine.tsc_khz);
@@ -123,7 +124,7 @@ can_read_again(const char *path, const struct recording *r)
 
 	if (strcmp(path, "-") == 0 || g_str_has_prefix(path, "/dev/") ||
 	    !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-	    !g_utf8_validate(name, -1, NULL) || strchr(name, '$') != NULL)
+	    !g_utf8_validate(name, -1, nullptr) || strchr(name, '$') != nullptr)
 		return (false);
 	return (strcmp(r->format, "csv") == 0 ||
 	    (h->interval_ps | h->tsc_khz | h->busy_khz | h->busy_ppm | h->cpus |
@@ -135,13 +136,13 @@ static char *
 append_trace(GString *text, const struct run_options *o, struct run *run)
 {
 	const struct recording *r = run->recording;
-	g_autofree char *path = NULL, *name = NULL, *quoted = NULL;
+	g_autofree char *path = nullptr, *name = nullptr, *quoted = nullptr;
 
 	if (!can_read_again(o->trace, r))
 		run->copy_path = g_strdup_printf("%s/trace-%016" PRIx64 ".csv",
 		    o->common.out, trace_hash(r->trace));
 	path = g_canonicalize_filename(
-	    run->copy_path != NULL ? run->copy_path : o->trace, NULL);
+	    run->copy_path != nullptr ? run->copy_path : o->trace, nullptr);
 	trace_remember(path, r->trace);
 	name = g_path_get_basename(path);
 	quoted = json_quote(name, strlen(name));
@@ -164,12 +165,12 @@ append_start(GString *text, const struct settings *s)
 static void
 append_steps(GString *text, const char *event, const struct settings *s)
 {
-	g_autofree char *name = event != NULL ?
+	g_autofree char *name = event != nullptr ?
 	    json_quote(event, strlen(event)) :
-	    NULL;
+	    nullptr;
 
 	g_string_append(text, "steps:\n");
-	if (event == NULL)
+	if (event == nullptr)
 		append_start(text, s);
 	else
 		g_string_append_printf(text,
@@ -182,10 +183,10 @@ append_steps(GString *text, const char *event, const struct settings *s)
 bool
 run_plan(const struct run_options *o, struct run *run, GError **err)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
-	struct settings s = { 0 };
+	g_autoptr(GString) text = g_string_new(nullptr);
+	struct settings s = {};
 	struct scenario *scenario;
-	char *folder = NULL;
+	char *folder = nullptr;
 
 	if (!read_settings(o, &s, run, err))
 		return (false);
@@ -196,14 +197,14 @@ run_plan(const struct run_options *o, struct run *run, GError **err)
 		if (g_strcmp0(o->workload, workloads[i][0]) == 0)
 			g_string_append_printf(
 			    text, "workload: [{%s}]\n", workloads[i][1]);
-	if (o->trace != NULL)
+	if (o->trace != nullptr)
 		folder = append_trace(text, o, run);
 	append_steps(text, o->event, &s);
 	if ((scenario = scenario_parse("run", "the options", text->str, err)) ==
-	    NULL)
+	    nullptr)
 		return (false);
-	if (folder != NULL)
+	if (folder != nullptr)
 		scenario->folder = folder;
 	run->plan = plan_make(scenario->variants->pdata[0], s.profile, err);
-	return (run->plan != NULL);
+	return (run->plan != nullptr);
 }

@@ -6,19 +6,20 @@
 static bool
 is_wanted(char *const *globs, const struct variant *v, const struct profile *p)
 {
-	g_autofree char *pair = g_strconcat(v->name, "@", p->name, NULL);
+	g_autofree char *pair = g_strconcat(v->name, "@", p->name, nullptr);
 	g_autofree char *whole = g_strconcat(
-	    v->scenario->name, "@", p->name, NULL);
+	    v->scenario->name, "@", p->name, nullptr);
 
-	for (char *const *glob = globs; glob != NULL && *glob != NULL; glob++)
+	for (char *const *glob = globs; glob != nullptr && *glob != nullptr;
+	    glob++)
 		if (fnmatch(*glob, v->scenario->name, 0) == 0 ||
 		    fnmatch(*glob, v->name, 0) == 0 ||
 		    strcmp(*glob, v->name) == 0 ||
-		    (strchr(*glob, '@') != NULL &&
+		    (strchr(*glob, '@') != nullptr &&
 			(fnmatch(*glob, pair, 0) == 0 ||
 			    fnmatch(*glob, whole, 0) == 0)))
 			return (true);
-	return (globs == NULL);
+	return (globs == nullptr);
 }
 
 /* The built-in ones, if none is named. */
@@ -28,13 +29,13 @@ profiles_choose(char *const *names, GError **err)
 	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
 	const struct profile *p;
 
-	if (names == NULL)
+	if (names == nullptr)
 		return (g_ptr_array_copy(
-		    (GPtrArray *)profile_builtins(), NULL, NULL));
-	for (; *names != NULL; names++) {
-		if ((p = profile_find(*names, err)) == NULL)
-			return (NULL);
-		if (!g_ptr_array_find(chosen, p, NULL))
+		    (GPtrArray *)profile_builtins(), nullptr, nullptr));
+	for (; *names != nullptr; names++) {
+		if ((p = profile_find(*names, err)) == nullptr)
+			return (nullptr);
+		if (!g_ptr_array_find(chosen, p, nullptr))
 			g_ptr_array_add(chosen, (void *)p);
 	}
 	return (g_steal_pointer(&chosen));
@@ -53,7 +54,7 @@ plans_add(GPtrArray *plans, const struct scenario *s, const GPtrArray *profiles,
 			    !is_wanted(only, s->variants->pdata[i], p))
 				continue;
 			if ((plan = plan_make(s->variants->pdata[i], p, err)) ==
-			    NULL)
+			    nullptr)
 				return (false);
 			g_ptr_array_add(plans, plan);
 		}
@@ -65,24 +66,24 @@ GPtrArray *
 plans_choose(const struct selection *o, GError **err)
 {
 	g_autoptr(GPtrArray) plans = g_ptr_array_new();
-	g_autoptr(GPtrArray) profiles = NULL;
-	g_autoptr(GPtrArray) scenarios = NULL;
+	g_autoptr(GPtrArray) profiles = nullptr;
+	g_autoptr(GPtrArray) scenarios = nullptr;
 
-	if ((profiles = profiles_choose(o->profiles, err)) == NULL ||
-	    (scenarios = scenarios_load(o->folders, err)) == NULL)
-		return (NULL);
+	if ((profiles = profiles_choose(o->profiles, err)) == nullptr ||
+	    (scenarios = scenarios_load(o->folders, err)) == nullptr)
+		return (nullptr);
 	for (unsigned i = 0; i < scenarios->len; i++)
 		if (!plans_add(
 			plans, scenarios->pdata[i], profiles, o->only, err))
-			return (NULL);
+			return (nullptr);
 	if (plans->len > 0)
 		return (g_steal_pointer(&plans));
 	(void)bad_input(err,
 	    "nothing to run: no scenario matches%s%s; see `pmcsim list "
 	    "scenarios'",
-	    o->only != NULL ? " " : " the profiles given",
-	    o->only != NULL ? o->only[0] : "");
-	return (NULL);
+	    o->only != nullptr ? " " : " the profiles given",
+	    o->only != nullptr ? o->only[0] : "");
+	return (nullptr);
 }
 
 /*
@@ -104,13 +105,13 @@ profiles_for_search(char *const *names, GError **err)
 {
 	g_autoptr(GPtrArray) profiles = profiles_choose(names, err);
 
-	if (profiles == NULL)
-		return (NULL);
+	if (profiles == nullptr)
+		return (nullptr);
 	for (unsigned i = profiles->len; i-- > 0;)
-		if (!suits_search(profiles->pdata[i], names != NULL))
+		if (!suits_search(profiles->pdata[i], names != nullptr))
 			g_ptr_array_remove_index(profiles, i);
 	if (profiles->len > 0)
 		return (g_steal_pointer(&profiles));
 	(void)bad_input(err, "nothing to run: none of the profiles can sample");
-	return (NULL);
+	return (nullptr);
 }

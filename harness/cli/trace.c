@@ -21,7 +21,7 @@ tell_all(const struct source *in, const GPtrArray *notes)
 static bool
 has_filter(const struct options *o)
 {
-	return (o->processes != NULL || o->threads != NULL);
+	return (o->processes != nullptr || o->threads != nullptr);
 }
 
 /* Failing --format and the output's name, a filter makes what -o can hold. */
@@ -30,9 +30,9 @@ choose_format(const struct options *o)
 {
 	bool to_file = !output_is_standard(o->output);
 
-	if (o->format != NULL)
+	if (o->format != nullptr)
 		return (o->format);
-	if (to_file && samples_for_path(o->output) != NULL)
+	if (to_file && samples_for_path(o->output) != nullptr)
 		return (samples_for_path(o->output)->name);
 	if (has_filter(o))
 		return (to_file && !g_str_has_suffix(o->output, ".json") ?
@@ -72,15 +72,15 @@ describe(const struct hints *hints, const char *format, struct source *in,
 	g_autoptr(recording) r = recording_read(in, hints, err);
 	bool is_csv = strcmp(format, "csv") == 0;
 
-	if (r == NULL)
+	if (r == nullptr)
 		return (false);
 	if (strcmp(format, "json") == 0)
 		recording_write_json(r, out);
 	else if (!is_csv)
 		recording_write_text(r, out);
-	if (r->missing != NULL && (is_csv || !r->is_log))
+	if (r->missing != nullptr && (is_csv || !r->is_log))
 		return (bad_input(err, "%s: %s", in->name, r->missing));
-	if (r->missing != NULL)
+	if (r->missing != nullptr)
 		fprintf(stderr, "pmcsim: %s: not enough for a replay: %s\n",
 		    in->name, r->missing);
 	if (is_csv) {
@@ -95,7 +95,7 @@ read_and_write(const struct options *o, const struct hints *hints,
     struct source *in, GError **err)
 {
 	const char *format = choose_format(o);
-	bool of_samples = check_choice("", format, CONVERT_FORMATS, NULL);
+	bool of_samples = check_choice("", format, CONVERT_FORMATS, nullptr);
 	struct output out;
 
 	if (has_filter(o) && !of_samples)
@@ -114,7 +114,7 @@ read_and_write(const struct options *o, const struct hints *hints,
 static enum status
 trace(const struct command *self, char ***argv, GError **err)
 {
-	struct options o = { 0 };
+	struct options o = {};
 	const GOptionEntry entries[] = {
 		OPTION("format", 0, &o.format,
 		    "A summary as text (default) or json; the frequencies as "
@@ -132,13 +132,13 @@ trace(const struct command *self, char ***argv, GError **err)
 		    "Its number of CPUs, if it does not say", "N"),
 		OPTION("tsc-mhz", 0, &o.hint.tsc_mhz,
 		    "Its TSC's rate, if it does not say", "N"),
-		{ 0 },
+		{},
 	};
-	struct hints hints = { 0 };
-	struct source in = { 0 };
+	struct hints hints = {};
+	struct source in = {};
 	bool ok;
 
-	ok = parse_options(self, entries, NULL, 1, 1, argv, err) &&
+	ok = parse_options(self, entries, nullptr, 1, 1, argv, err) &&
 	    check_choice(
 		"--format", o.format, "text|json|csv|" CONVERT_FORMATS, err) &&
 	    hints_parse(&o.hint, &hints, err) &&

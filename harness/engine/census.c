@@ -21,14 +21,14 @@ static struct calls *calls; /* by enum op */
 static void *
 share(size_t size, GError **err)
 {
-	void *p = mmap(NULL, size, PROT_READ | PROT_WRITE,
+	void *p = mmap(nullptr, size, PROT_READ | PROT_WRITE,
 	    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
 	if (p != MAP_FAILED)
 		return (p);
 	(void)our_failure(
 	    err, "cannot share counts with workers: %s", g_strerror(errno));
-	return (NULL);
+	return (nullptr);
 }
 
 bool
@@ -36,13 +36,13 @@ census_count_places(const struct subject *s, GError **err)
 {
 	census.code = s->module->code;
 	census.places = share(census.code.size * sizeof(*census.places), err);
-	return (census.places != NULL);
+	return (census.places != nullptr);
 }
 
 bool
 census_count_calls(GError **err)
 {
-	return ((calls = share(MAX_OPS * sizeof(*calls), err)) != NULL);
+	return ((calls = share(MAX_OPS * sizeof(*calls), err)) != nullptr);
 }
 
 void
@@ -51,7 +51,7 @@ census_call(enum op op, uint64_t instructions)
 	struct calls *c;
 	uint64_t most;
 
-	if (calls == NULL)
+	if (calls == nullptr)
 		return;
 	g_assert(op < MAX_OPS);
 	c = &calls[op];
@@ -67,7 +67,7 @@ census_add_notes(GPtrArray *notes)
 {
 	const struct calls *c;
 
-	for (int op = 0; calls != NULL && op < MAX_OPS; op++)
+	for (int op = 0; calls != nullptr && op < MAX_OPS; op++)
 		if ((c = &calls[op])->instructions != 0)
 			g_ptr_array_add(notes,
 			    g_strdup_printf("instructions in %s: mean %.1f, "

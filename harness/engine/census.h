@@ -23,7 +23,7 @@ void census_call(enum op op, uint64_t instructions);
 static inline void
 census_instruction(uintptr_t pc)
 {
-	if (census.places != NULL && range_has(census.code, pc))
+	if (census.places != nullptr && range_has(census.code, pc))
 		__atomic_fetch_add(&census.places[pc - census.code.start], 1,
 		    __ATOMIC_RELAXED);
 }

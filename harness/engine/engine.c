@@ -5,12 +5,12 @@
 
 enum engine_kind engine_kind;
 
-const char *const engine_names[] = { "native", "unicorn", NULL };
+const char *const engine_names[] = { "native", "unicorn", nullptr };
 
 bool
 engine_choose(const char *name, GError **err)
 {
-	if (name == NULL)
+	if (name == nullptr)
 		return (true);
 	if (!g_strv_contains(engine_names, name))
 		return (bad_input(

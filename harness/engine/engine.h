@@ -78,14 +78,14 @@ engine_call(
 	if (__builtin_expect(engine_kind == ENGINE_UNICORN, 0))
 		return (unicorn_call(function, a0, a1, a2, a3));
 	/* NOLINTNEXTLINE: a NULL here is the subject's fault to find. */
-	return (((int64_t(*)(uintptr_t, uintptr_t, uintptr_t,
+	return (((int64_t (*)(uintptr_t, uintptr_t, uintptr_t,
 	    uintptr_t))function)(a0, a1, a2, a3));
 }
 #endif
 
 /* run.c: the run is over, or has met something that pmcsim cannot do. */
-__attribute__((noreturn)) void run_end(void);
-__attribute__((noreturn)) void run_cannot(const char *format, ...)
-    G_GNUC_PRINTF(1, 2);
+[[noreturn]] void run_end(void);
+[[noreturn, gnu::format(printf, 1, 2)]]
+void run_cannot(const char *format, ...);
 
 #endif

@@ -7,12 +7,12 @@
 #define SIGNAL_STACK_SIZE 131072
 #define STACK_GUARD_REACH 65536
 
-static __attribute__((noreturn)) void
+[[noreturn]] static void
 page_fault(uintptr_t address)
 {
 	const char *import = module_missing_at(kern.subject->module, address);
 
-	if (import != NULL)
+	if (import != nullptr)
 		run_cannot(
 		    "the subject uses %s, which pmcsim does not model", import);
 	if (kern.td->fiber.stack.start - address <= STACK_GUARD_REACH)
@@ -47,7 +47,7 @@ is_subjects(const greg_t *regs, uintptr_t address)
 {
 	struct trail trail;
 
-	if (kern.td == NULL)
+	if (kern.td == nullptr)
 		return (false);
 	if (engine_kind == ENGINE_NATIVE)
 		trail_view_signal(regs);
@@ -91,7 +91,7 @@ signal_catch(int number, void (*handler)(int, siginfo_t *, void *))
 	struct sigaction action = { .sa_sigaction = handler,
 		.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART };
 
-	sigaction(number, &action, NULL);
+	sigaction(number, &action, nullptr);
 }
 
 void
@@ -102,7 +102,7 @@ faults_catch(void)
 	static char stack[SIGNAL_STACK_SIZE];
 
 	sigaltstack(
-	    &(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
+	    &(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, nullptr);
 	for (size_t i = 0; i < nitems(faults); i++)
 		signal_catch(faults[i], on_fault);
 }

@@ -58,7 +58,7 @@ fiber_create(struct fiber *f, void (*main)(void))
 void
 fiber_switch(struct fiber *from, struct fiber *to)
 {
-	from = from != NULL ? from : &worker;
+	from = from != nullptr ? from : &worker;
 	from->frame = __builtin_frame_address(0);
-	arrive(fiber_jump((to != NULL ? to : &worker)->context, from));
+	arrive(fiber_jump((to != nullptr ? to : &worker)->context, from));
 }

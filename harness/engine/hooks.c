@@ -5,7 +5,7 @@
 #include "harness/kernel/heap.h"
 #include "harness/kernel/kernel.h"
 
-static __attribute__((noinline)) void
+[[gnu::noinline]] static void
 access_slowly(const volatile void *p, size_t size, bool write)
 {
 	if (kern.countdown < 0) {

@@ -17,7 +17,7 @@ enum fault {
 /* fault.c.  A handler may end the run, and so never return. */
 void faults_catch(void);
 void signal_catch(int number, void (*handler)(int, siginfo_t *, void *));
-__attribute__((noreturn)) void fault_report(enum fault f, uintptr_t address);
+[[noreturn]] void fault_report(enum fault f, uintptr_t address);
 
 /* sandbox.c */
 void sandbox_prepare(void);

@@ -38,7 +38,7 @@ native_serve_trap(int number, greg_t *regs)
 	uintptr_t copy, pc = regs[REG_RIP] - (number == SIGTRAP);
 	const struct instruction *in = instruction_at(kern.subject->code, pc);
 
-	if (in == NULL || in->address != pc || in->site == SITE_NONE)
+	if (in == nullptr || in->address != pc || in->site == SITE_NONE)
 		return (false);
 	if ((copy = rewrite_copy_of(kern.subject, pc)) == 0) {
 		trail_view_signal(regs);
@@ -60,7 +60,7 @@ on_watchdog(int number, siginfo_t *info, void *context)
 		strikes = 0;
 	last_ps = kern.now_ps;
 	last_countdown = kern.countdown;
-	if (kern.subject == NULL ||
+	if (kern.subject == nullptr ||
 	    !range_has(kern.subject->module->code, regs[REG_RIP]) ||
 	    ++strikes < WATCHDOG_STRIKES)
 		return;
@@ -76,5 +76,5 @@ native_start(void)
 
 	has_wrgsbase = (getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) != 0;
 	signal_catch(SIGVTALRM, on_watchdog);
-	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ often, often }, NULL);
+	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ often, often }, nullptr);
 }

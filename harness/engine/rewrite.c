@@ -21,7 +21,7 @@
 
 extern const char site_thunks[];
 
-_Static_assert(SITE_UNMODELLED == 10, "thunk.S has one thunk for each kind");
+static_assert(SITE_UNMODELLED == 10, "thunk.S has one thunk for each kind");
 
 static uintptr_t
 site_thunk(enum site_kind kind)

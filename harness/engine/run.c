@@ -33,7 +33,7 @@ void
 run_end(void)
 {
 	kern.is_observing = false;
-	fiber_switch(&kern.td->fiber, NULL);
+	fiber_switch(&kern.td->fiber, nullptr);
 	g_assert_not_reached();
 }
 
@@ -41,7 +41,7 @@ run_end(void)
 void
 run_pause(void)
 {
-	fiber_switch(&kern.td->fiber, NULL);
+	fiber_switch(&kern.td->fiber, nullptr);
 }
 
 /* Returns when the run ends. */
@@ -49,7 +49,7 @@ void
 run_resume(void)
 {
 	engine_set_pcpu(kern.cpu->pcpu);
-	fiber_switch(NULL, &kern.td->fiber);
+	fiber_switch(nullptr, &kern.td->fiber);
 }
 
 /* Our own state may be broken, so nothing more is run in this process. */
@@ -61,7 +61,7 @@ run_cannot(const char *format, ...)
 	va_start(ap, format);
 	g_vsnprintf(outcome.failure, sizeof(outcome.failure), format, ap);
 	va_end(ap);
-	if (kern.td != NULL)
+	if (kern.td != nullptr)
 		engine_trail(&outcome.failed_at);
 	run_answer();
 	_exit(0);
@@ -77,17 +77,17 @@ run_read_answer(struct outcome *o, const GString *answer, const char *death)
 	size_t size = MIN(answer->len, sizeof(*o));
 
 	memcpy(o, answer->str, size);
-	if (death != NULL || size < offsetof(struct outcome, findings) ||
+	if (death != nullptr || size < offsetof(struct outcome, findings) ||
 	    o->nfindings > MAX_FINDINGS ||
 	    answer->len < offsetof(struct outcome, findings[o->nfindings])) {
 		memset(o, 0, offsetof(struct outcome, findings));
 		g_snprintf(o->failure, sizeof(o->failure),
 		    "the worker died: %s",
-		    death != NULL ? death : "it gave no answer");
+		    death != nullptr ? death : "it gave no answer");
 	}
 	o->failure[sizeof(o->failure) - 1] = '\0';
 	for (struct finding *f = o->findings; f < o->findings + o->nfindings;
-	     f++)
+	    f++)
 		f->rule[sizeof(f->rule) - 1] = f->kind[sizeof(f->kind) - 1] =
 		    f->message[sizeof(f->message) - 1] =
 			f->events[sizeof(f->events) - 1] = '\0';
@@ -103,15 +103,15 @@ run_read_extra(const GString *answer, const char *death, size_t least,
 {
 	struct outcome o;
 	size_t end = run_read_answer(&o, answer, death);
-	g_autofree char *place = NULL;
+	g_autofree char *place = nullptr;
 
 	if (o.failure[0] == '\0' && answer->len - end >= least)
 		return (answer->str + end);
 	place = subject_locate(s, &o.failed_at);
-	if (*err == NULL)
+	if (*err == nullptr)
 		(void)our_failure(err, "could not finish the search: %s%s%s",
 		    place, *place != '\0' ? ": " : "",
 		    o.failure[0] != '\0' ? o.failure :
 					   "an answer was cut short");
-	return (NULL);
+	return (nullptr);
 }

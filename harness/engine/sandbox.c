@@ -60,7 +60,7 @@ on_refusal(int number, siginfo_t *info, void *context)
 {
 	greg_t *regs = ((ucontext_t *)context)->uc_mcontext.gregs;
 
-	if (kern.subject != NULL &&
+	if (kern.subject != nullptr &&
 	    range_has(kern.subject->module->code, regs[REG_RIP])) {
 		trail_view_signal(regs);
 		run_cannot("the subject makes the host's system call %s, which "

@@ -12,14 +12,14 @@ walk(const struct stack_frame *first, struct trail *trail)
 	const struct stack_frame *f, *next;
 	int n = 0;
 
-	*trail = (struct trail){ 0 };
+	*trail = (struct trail){};
 	for (f = first; n < TRAIL_DEPTH; f = next) {
 		if (range_has(code, f->return_pc))
 			trail->pc[n++] = (uint32_t)f->return_pc;
 		else if (n > 0)
 			break;
 		next = f->caller;
-		if (next == NULL ||
+		if (next == nullptr ||
 		    !range_has(kern.td->fiber.stack, (uintptr_t)(next + 1)) ||
 		    (uintptr_t)next % sizeof(uintptr_t) != 0 ||
 		    (f != first && next <= f))
@@ -34,7 +34,7 @@ engine_trail(struct trail *trail)
 
 	if (engine_kind == ENGINE_UNICORN)
 		first = unicorn_frame();
-	else if (first.caller == NULL && first.return_pc == 0)
+	else if (first.caller == nullptr && first.return_pc == 0)
 		first = *(const struct stack_frame *)__builtin_frame_address(0);
 	walk(&first, trail);
 }

@@ -29,7 +29,7 @@ write_all(int fd, const void *data, size_t size)
 	return (true);
 }
 
-static __attribute__((noreturn)) void
+[[noreturn]] static void
 be_worker(const struct work *w, unsigned index, int fd, pid_t parent)
 {
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -52,7 +52,7 @@ start(
 	if (worker->pid == 0)
 		be_worker(w, worker->index, ends[1], parent);
 	close(ends[1]);
-	worker->answer = g_string_new(NULL);
+	worker->answer = g_string_new(nullptr);
 	*p = (struct pollfd){ ends[0], POLLIN };
 	return (true);
 }
@@ -73,7 +73,7 @@ collect(const struct work *w, struct worker *worker, int fd)
 	while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
 		continue;
 	w->done(worker->index, worker->answer,
-	    status == 0		    ? NULL :
+	    status == 0		    ? nullptr :
 		WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) :
 				      "it exited early",
 	    w->arg);
@@ -85,7 +85,7 @@ static bool
 has_more(const struct work *w, unsigned next)
 {
 	return (next < w->count &&
-	    (w->is_over == NULL || !w->is_over(next, w->arg)));
+	    (w->is_over == nullptr || !w->is_over(next, w->arg)));
 }
 
 bool
@@ -96,7 +96,7 @@ work_run(const struct work *w, GError **err)
 	unsigned next = 0, running = 0;
 	bool ok = true;
 
-	fflush(NULL);
+	fflush(nullptr);
 	while (running > 0 || (ok && has_more(w, next))) {
 		while (ok && running < w->at_once && has_more(w, next)) {
 			workers[running].index = next++;

@@ -126,9 +126,9 @@ epoch_wait(void)
 	uint32_t exits;
 
 	context_may_wait(WAIT_SLEEPS, "epoch_wait_preempt");
-	for (struct kthread *td = kern.actors; td != NULL; td = td->next)
+	for (struct kthread *td = kern.actors; td != nullptr; td = td->next)
 		for (exits = td->epoch_exits; td != kern.td && td->epochs > 0 &&
-		     td->epoch_exits == exits;)
+		    td->epoch_exits == exits;)
 			thread_sleep(&td->epochs, SIM_NEVER);
 }
 EXPORT(epoch_wait_preempt, epoch_wait);
@@ -184,12 +184,12 @@ kernel_call(
 	call->began_ps = kern.now_ps;
 	calls_running++;
 	kern.deadline_ps = kern.now_ps + PATIENCE_PS(kern.ncpus);
-	emit(EV_CALL, 0, 0, NULL);
+	emit(EV_CALL, 0, 0, nullptr);
 	result = (int)engine_call(call->function, a0, a1, a2, a3);
 	after = context_now();
 	if (memcmp(&before, &after, sizeof(before)) != 0)
 		restore(&before, nheld);
-	emit(EV_RETURN, result, 0, NULL);
+	emit(EV_RETURN, result, 0, nullptr);
 	if (--calls_running == 0)
 		kern.deadline_ps = SIM_NEVER;
 	td->call = outer;

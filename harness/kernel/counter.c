@@ -34,7 +34,7 @@ void
 counters_init(size_t offset)
 {
 	first_offset = offset;
-	if (slots == NULL)
+	if (slots == nullptr)
 		slots = zone_alloc(
 		    ZONE_STATE, slot_count(kern.ncpus) * sizeof(*slots));
 }
@@ -44,7 +44,7 @@ slot_of(uintptr_t counter)
 {
 	size_t i = (counter - first_offset) / sizeof(uint64_t);
 
-	if (i >= slot_count(kern.ncpus) || slots[i].token == NULL)
+	if (i >= slot_count(kern.ncpus) || slots[i].token == nullptr)
 		kernel_panic("bad-counter",
 		    "%#lx is no counter from counter_u64_alloc()", counter);
 	return (&slots[i]);

@@ -9,7 +9,7 @@
 #define METHODS (FAIL_START - FIRST_METHOD + 1)
 
 const char *const fallible_names[] = { "nothing", "inactive", "allocate",
-	"config", "write", "read", "start", "malloc", NULL };
+	"config", "write", "read", "start", "malloc", nullptr };
 
 static RUN_STATE struct {
 	const struct call *call;
@@ -27,7 +27,7 @@ fail_now(enum fallible what, int cpu)
 		return (false);
 	call->was_sabotaged = true;
 	emit_on(&kern.cpus[cpu].sim, EV_INJECT, 0,
-	    (uintptr_t)fallible_names[what], what == FAIL_INACTIVE, NULL);
+	    (uintptr_t)fallible_names[what], what == FAIL_INACTIVE, nullptr);
 	return (true);
 }
 
@@ -71,12 +71,12 @@ swap_methods(bool wrap)
 
 	if (armed.step < FIRST_METHOD || armed.step > FAIL_START)
 		return;
-	if (md == NULL)
+	if (md == nullptr)
 		run_cannot("cannot inject a failure: the module has no `md'");
 	member = members[armed.step - FIRST_METHOD];
-	for (size_t i = 0;
-	     *md != NULL && i < MIN(abi_get(*md, abi->pmd_nclass), MAX_CLASSES);
-	     i++) {
+	for (size_t i = 0; *md != nullptr &&
+	    i < MIN(abi_get(*md, abi->pmd_nclass), MAX_CLASSES);
+	    i++) {
 		class = (char *)abi_at(*md, abi->pmd_classdep) +
 		    i * abi->pmd_classdep.size;
 		if (wrap)

@@ -4,6 +4,8 @@
  */
 #include "harness/kernel/heap.h"
 
+#include <stdckdint.h>
+
 #include "harness/kernel/kernel.h"
 
 #define RED_ZONE 64
@@ -45,7 +47,7 @@ heap_alloc(size_t size, int flags)
 		shadow[size / GRANULE] = size % GRANULE;
 	if ((flags & M_ZERO) == 0)
 		memset(p, JUNK, MIN(size, MAX_JUNK));
-	_Static_assert(sizeof(*block) % 16 == 0, "blocks must form an array");
+	static_assert(sizeof(*block) % 16 == 0, "blocks must form an array");
 	block = zone_alloc(ZONE_BLOCKS, sizeof(*block));
 	*block = (struct allocation){ (uintptr_t)p, size,
 		.made_in = kern.td->call->op };
@@ -62,7 +64,7 @@ heap_find(uintptr_t address)
 	size_t high = nblocks, low = 0, middle;
 
 	if (address - ZONE_BASE(ZONE_HEAP) >= zone_used(ZONE_HEAP))
-		return (NULL);
+		return (nullptr);
 	while (high - low > 1) {
 		middle = (low + high) / 2;
 		*(BLOCKS[middle].start <= address ? &low : &high) = middle;
@@ -75,9 +77,10 @@ heap_free(void *p)
 {
 	struct allocation *block = heap_find((uintptr_t)p);
 
-	if (p == NULL)
+	if (p == nullptr)
 		return;
-	if (block == NULL || block->is_free || block->start != (uintptr_t)p) {
+	if (block == nullptr || block->is_free ||
+	    block->start != (uintptr_t)p) {
 		emit(EV_BAD_FREE, (uintptr_t)p, 0, block);
 		return;
 	}
@@ -99,7 +102,7 @@ heap_check(const volatile void *p, size_t size, bool write)
 	if (size == 0 ||
 	    (address % GRANULE + size <= GRANULE &&
 		!heap_is_suspect(address)) ||
-	    (block = heap_find(address)) == NULL)
+	    (block = heap_find(address)) == nullptr)
 		return;
 	if (block->is_free || size > block->size ||
 	    address - block->start > block->size - size)
@@ -129,7 +132,7 @@ kernel_malloc(size_t size, void *type, int flags)
 	} else {
 		context_may_wait(WAIT_BLOCKS, "malloc");
 		if (fail_now(FAIL_MALLOC, kern.cpu->id))
-			return (NULL);
+			return (nullptr);
 	}
 	return (heap_alloc(size, flags));
 }
@@ -138,7 +141,7 @@ EXPORT(malloc, kernel_malloc);
 static void *
 mallocarray(size_t count, size_t size, void *type, int flags)
 {
-	if (__builtin_mul_overflow(count, size, &size))
+	if (ckd_mul(&size, count, size))
 		size = SIZE_MAX;
 	return (kernel_malloc(size, type, flags));
 }

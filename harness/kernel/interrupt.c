@@ -59,7 +59,7 @@ hardclock(struct kcpu *c)
 	c->last_tick = kern.tick;
 	if (*c->sampled == 0 || hwpmc.hook == 0)
 		return;
-	emit(EV_HARDCLOCK, 0, 0, NULL);
+	emit(EV_HARDCLOCK, 0, 0, nullptr);
 	td->interrupts++;
 	kernel_upcall(
 	    &call, hwpmc.hook, (uintptr_t)td->image, PMC_FN_DO_SAMPLES, 0);

@@ -202,7 +202,7 @@ struct kproc *proc_create(bool is_kernel);
 struct kthread *thread_create(struct kproc *p, struct kcpu *c, uint32_t frames,
     void (*main)(void *), void *arg);
 void thread_start(struct kthread *td);
-__attribute__((noreturn)) void thread_exit(void);
+[[noreturn]] void thread_exit(void);
 void thread_migrate(struct kcpu *to);
 void thread_bind(int cpu);
 bool thread_sleep(const void *channel, uint64_t wake_ps);
@@ -236,7 +236,8 @@ int64_t kernel_upcall(struct call *call, uintptr_t function, uintptr_t a0,
     uintptr_t a1, uintptr_t a2);
 
 /* lock.c */
-void lock_misuse(const char *kind, const char *format, ...) G_GNUC_PRINTF(2, 3);
+[[gnu::format(printf, 2, 3)]]
+void lock_misuse(const char *kind, const char *format, ...);
 uintptr_t *lock_word(const void *lock);
 void lock_init(
     uintptr_t *word, const char *name, enum lock_kind kind, int options);
@@ -300,9 +301,10 @@ void fail_arm(const struct call *call, enum fallible step, int cpu);
 bool fail_now(enum fallible step, int cpu);
 
 /* libkern.c */
-void panic_report(const char *format, va_list ap) G_GNUC_PRINTF(1, 0);
-__attribute__((noreturn)) void kernel_panic(
-    const char *kind, const char *format, ...) G_GNUC_PRINTF(2, 3);
+[[gnu::format(printf, 1, 0)]]
+void panic_report(const char *format, va_list ap);
+[[noreturn, gnu::format(printf, 2, 3)]]
+void kernel_panic(const char *kind, const char *format, ...);
 
 static inline void
 emit_on(const struct sim_cpu *cpu, enum event_kind kind, uint32_t pc,

@@ -10,14 +10,14 @@ static const uint64_t stack_guard = 0x5AFE5AFE5AFE5A00;
 EXPORT(__stack_chk_guard, stack_guard);
 
 /* The kernel's %b, %D and the like take other arguments than ours would. */
-static G_GNUC_PRINTF(3, 0) void format_message(
-    char *text, size_t size, const char *format, va_list ap)
+[[gnu::format(printf, 3, 0)]] static void
+format_message(char *text, size_t size, const char *format, va_list ap)
 {
 	const char *p = format;
 
-	while ((p = strchr(p, '%')) != NULL) {
+	while ((p = strchr(p, '%')) != nullptr) {
 		p += 1 + strspn(p + 1, "-#0123456789.*jhlz");
-		if (*p == '\0' || strchr("%cdiopsuxX", *p++) == NULL) {
+		if (*p == '\0' || strchr("%cdiopsuxX", *p++) == nullptr) {
 			g_strlcpy(text, format, size);
 			return;
 		}
@@ -32,7 +32,7 @@ name_assertion(char kind[MAX_KIND], const char *format)
 	size_t n = g_strlcpy(kind, "assertion", MAX_KIND);
 	bool in_word = false;
 
-	if (format[0] == '[' && strchr(format, ']') != NULL)
+	if (format[0] == '[' && strchr(format, ']') != nullptr)
 		format = strchr(format, ']');
 	for (const char *p = format; *p != '\0' && n < MAX_KIND - 2; p++) {
 		if (*p == '%') {
@@ -73,7 +73,8 @@ kernel_panic(const char *kind, const char *format, ...)
 	run_end();
 }
 
-static G_GNUC_PRINTF(1, 2) void panic(const char *format, ...)
+[[gnu::format(printf, 1, 2)]] static void
+panic(const char *format, ...)
 {
 	va_list ap;
 
@@ -85,7 +86,8 @@ static G_GNUC_PRINTF(1, 2) void panic(const char *format, ...)
 EXPORT(panic, panic);
 
 /* The code goes on, as it would in a kernel without INVARIANTS. */
-static G_GNUC_PRINTF(1, 2) void kassert_panic(const char *format, ...)
+[[gnu::format(printf, 1, 2)]] static void
+kassert_panic(const char *format, ...)
 {
 	va_list ap;
 
@@ -102,8 +104,8 @@ stack_smashed(void)
 }
 EXPORT(__stack_chk_fail, stack_smashed);
 
-static G_GNUC_PRINTF(3, 4) int kernel_snprintf(
-    char *text, size_t size, const char *format, ...)
+[[gnu::format(printf, 3, 4)]] static int
+kernel_snprintf(char *text, size_t size, const char *format, ...)
 {
 	va_list ap;
 
@@ -176,7 +178,7 @@ copystr(const char *from, char *to, size_t size, size_t *copied)
 {
 	size_t needed = kernel_strlcpy(to, from, size) + 1;
 
-	if (copied != NULL)
+	if (copied != nullptr)
 		*copied = MIN(needed, size);
 	return (needed > size ? BSD_ENAMETOOLONG : 0);
 }

@@ -10,7 +10,7 @@ current_process(void)
 static void
 announce(enum process_change change, const struct process *child)
 {
-	emit(EV_PROCESS, change, child != NULL ? child->bit : 0,
+	emit(EV_PROCESS, change, child != nullptr ? child->bit : 0,
 	    current_process());
 }
 
@@ -45,10 +45,10 @@ program_exec(bool is_setuid)
 	void *arg = zone_alloc(ZONE_STATE, kern.abi->pmckern_procexec.size);
 	struct process *p = current_process();
 
-	announce(PROCESS_EXECS, NULL);
+	announce(PROCESS_EXECS, nullptr);
 	if (is_setuid) {
 		process_set_user(p, 0);
-		announce(PROCESS_GAINED_PRIVILEGE, NULL);
+		announce(PROCESS_GAINED_PRIVILEGE, nullptr);
 	}
 	if (hwpmc.ss_count == 0 && !hwpmc_follows(p->proc))
 		return;
@@ -74,9 +74,9 @@ program_add_thread(const struct workload *w)
 	struct task *t = task_create(current_process(), w);
 
 	if (hwpmc_follows(t->td->proc))
-		notify_in_epoch(OP_THREAD, t->td, PMC_FN_THR_CREATE, NULL);
+		notify_in_epoch(OP_THREAD, t->td, PMC_FN_THR_CREATE, nullptr);
 	else if (hwpmc.ss_count > 0)
-		hwpmc_notify(OP_THREAD, t->td, PMC_FN_THR_CREATE_LOG, NULL);
+		hwpmc_notify(OP_THREAD, t->td, PMC_FN_THR_CREATE_LOG, nullptr);
 	task_start(t);
 }
 
@@ -87,9 +87,9 @@ program_end_thread(void)
 	spinlock_enter();
 	task_switch_out();
 	if (hwpmc_follows(kern.td->proc))
-		hwpmc_notify(OP_THREAD, kern.td, PMC_FN_THR_EXIT, NULL);
+		hwpmc_notify(OP_THREAD, kern.td, PMC_FN_THR_EXIT, nullptr);
 	else if (hwpmc.ss_count > 0)
-		hwpmc_notify(OP_THREAD, kern.td, PMC_FN_THR_EXIT_LOG, NULL);
+		hwpmc_notify(OP_THREAD, kern.td, PMC_FN_THR_EXIT_LOG, nullptr);
 	task_exit();
 }
 
@@ -98,7 +98,7 @@ void
 program_exit(void)
 {
 	process_set_flag(current_process(), P_WEXIT);
-	announce(PROCESS_EXITS, NULL);
+	announce(PROCESS_EXITS, nullptr);
 	module_process_exit(current_process()->proc, false);
 	program_end_thread();
 }

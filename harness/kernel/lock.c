@@ -94,7 +94,7 @@ count_live(const uintptr_t *word, int change)
 {
 	struct allocation *block = heap_find((uintptr_t)word);
 
-	if (block != NULL)
+	if (block != nullptr)
 		block->live_locks += change;
 }
 

@@ -27,8 +27,8 @@ static void
 log_sample(const struct record *r)
 {
 	if (r->cpu < (uint32_t)kern.ncpus)
-		emit_on(
-		    &kern.cpus[r->cpu].sim, EV_LOGGED, 0, r->pmc_id, 0, NULL);
+		emit_on(&kern.cpus[r->cpu].sim, EV_LOGGED, 0, r->pmc_id, 0,
+		    nullptr);
 	emit(EV_RECORD, r->type, 0, r);
 }
 
@@ -47,11 +47,11 @@ static size_t
 read_record(const char *at, size_t size)
 {
 	size_t header_size = kern.abi->pmclog_header.size, length;
-	struct record r = { 0 };
+	struct record r = {};
 	struct callchain c;
 	uint32_t word;
 
-	if (at == NULL || size < header_size)
+	if (at == nullptr || size < header_size)
 		return (0);
 	memcpy(&word, at, sizeof(word));
 	r.type = word >> 16 & 0xFF;
@@ -85,7 +85,7 @@ log_write(void *file, void *uio)
 	for (; size > 0 && length > 0; at += length, size -= length)
 		length = read_record(at, size);
 	if (size > 0)
-		emit(EV_RECORD, 0, size, &(struct record){ 0 });
+		emit(EV_RECORD, 0, size, &(struct record){});
 	abi_set(uio, abi->uio_resid, 0);
 	return (0);
 }
@@ -139,7 +139,7 @@ kproc_create(uintptr_t function, uintptr_t arg, void **image)
 
 	context_may_wait(WAIT_SLEEPS, "kproc_create");
 	*h = (struct helper){ function, arg };
-	if (image != NULL)
+	if (image != nullptr)
 		*image = p->image;
 	thread_start(thread_create(p, kern.cpu, HELPER_FRAMES, helper_main, h));
 	return (0);

@@ -19,14 +19,14 @@ events_to_overflow(const struct sim_cpu *cpu, int counter)
 static void
 on_overflow(const struct sim_cpu *cpu, int counter)
 {
-	emit_on(cpu, EV_OVERFLOW, 0, counter, sim_rdtsc(cpu), NULL);
+	emit_on(cpu, EV_OVERFLOW, 0, counter, sim_rdtsc(cpu), nullptr);
 }
 
 static void
 on_load(const struct sim_cpu *cpu, int counter)
 {
-	emit_on(
-	    cpu, EV_LOAD, 0, counter, events_to_overflow(cpu, counter), NULL);
+	emit_on(cpu, EV_LOAD, 0, counter, events_to_overflow(cpu, counter),
+	    nullptr);
 }
 
 void
@@ -68,7 +68,7 @@ read_msr(uint32_t pc, uint32_t msr, uint64_t *value)
 	enum sim_result result = sim_rdmsr(cpu, msr, value);
 
 	if (result == SIM_OK)
-		emit_on(cpu, EV_RDMSR, pc, msr, *value, NULL);
+		emit_on(cpu, EV_RDMSR, pc, msr, *value, nullptr);
 	return (result);
 }
 
@@ -90,7 +90,7 @@ write_msr_on(struct sim_cpu *cpu, uint32_t pc, uint32_t msr, uint64_t value)
 	uint32_t before = sim_counters_enabled(cpu);
 	enum sim_result result;
 
-	emit_on(cpu, EV_WRMSR, pc, msr, value, NULL);
+	emit_on(cpu, EV_WRMSR, pc, msr, value, nullptr);
 	result = sim_wrmsr(cpu, msr, value);
 	if (!cpu->nmi_blocked)
 		machine_note_enabled(cpu, pc, before);
@@ -144,7 +144,7 @@ read_pair(enum site_kind kind, struct site_registers *r)
 		break;
 	case SITE_RDTSCP:
 		r->rcx = kern.cpu->id;
-		/* FALLTHROUGH */
+		[[fallthrough]];
 	default:
 		value = sim_rdtsc(&kern.cpu->sim);
 		break;
@@ -152,7 +152,7 @@ read_pair(enum site_kind kind, struct site_registers *r)
 	return (value);
 }
 
-__attribute__((used)) void
+[[gnu::used]] void
 machine_site(enum site_kind kind, struct site_registers *r)
 {
 	uint64_t value;

@@ -40,7 +40,7 @@ module_tune(const char *name, uint32_t value)
 	oids = set_of("set_sysctl_set", &count);
 	for (size_t i = 0; i < count; i++) {
 		variable = (uint32_t *)abi_get(oids[i], abi->oid_arg1);
-		if (variable != NULL &&
+		if (variable != nullptr &&
 		    g_strcmp0((char *)abi_get(oids[i], abi->oid_name), name) ==
 			0)
 			*variable = value;
@@ -57,7 +57,7 @@ module_event(int event)
 static void
 module_register_init(const void *data)
 {
-	if (moduledata != NULL)
+	if (moduledata != nullptr)
 		run_cannot("the subject declares a second kernel module");
 	moduledata = data;
 	load_error = module_event(MOD_LOAD);
@@ -94,7 +94,7 @@ run_records(const char *set, bool reverse)
 	size_t count;
 
 	for (records = set_of(set, &count);; done = best + 1) {
-		next = NULL;
+		next = nullptr;
 		best = UINT64_MAX;
 		for (size_t i = 0; i < count; i++) {
 			rank = rank_of(records[i], i, reverse);
@@ -103,7 +103,7 @@ run_records(const char *set, bool reverse)
 				next = records[i];
 			}
 		}
-		if (next == NULL)
+		if (next == nullptr)
 			return;
 		engine_call(abi_get(next, kern.abi->func),
 		    abi_get(next, kern.abi->udata), 0, 0, 0);
@@ -114,8 +114,8 @@ static void
 invoke(const char *event, uintptr_t first, uintptr_t second)
 {
 	for (const struct handler *h = handlers; h < handlers + MAX_HANDLERS;
-	     h++)
-		if (h->event != NULL && g_str_has_prefix(h->event, event))
+	    h++)
+		if (h->event != nullptr && g_str_has_prefix(h->event, event))
 			engine_call(h->function, h->arg, first, second, 0);
 }
 
@@ -226,8 +226,8 @@ event_handler_count(void)
 	int count = 0;
 
 	for (const struct handler *h = handlers; h < handlers + MAX_HANDLERS;
-	     h++)
-		count += h->event != NULL;
+	    h++)
+		count += h->event != nullptr;
 	return (count);
 }
 
@@ -237,7 +237,7 @@ eventhandler_register(
 {
 	struct handler *h = handlers;
 
-	while (h->event != NULL)
+	while (h->event != nullptr)
 		if (++h == handlers + MAX_HANDLERS)
 			run_cannot("more than %d event handlers", MAX_HANDLERS);
 	*h = (struct handler){ event, function, arg };
@@ -256,6 +256,6 @@ EXPORT(eventhandler_find_list, eventhandler_find_list);
 static void
 eventhandler_deregister(void *list, struct handler *h)
 {
-	h->event = NULL;
+	h->event = nullptr;
 }
 EXPORT(eventhandler_deregister, eventhandler_deregister);

@@ -23,7 +23,7 @@ static void *
 mtx_pool_find(struct pool *pool, uintptr_t object)
 {
 	heap_check(pool, sizeof(*pool), false);
-	if (pool->locks == NULL) {
+	if (pool->locks == nullptr) {
 		pool->locks = zone_alloc(
 		    ZONE_STATE, POOL_SIZE * sizeof(*pool->locks));
 		for (int i = 0; i < POOL_SIZE; i++)

@@ -70,7 +70,7 @@ enlist(struct process *parent, uint64_t bit)
 	process_set_user(p, USER_ID);
 	push(&allproc, (struct layout){ 0, sizeof(allproc) }, p->proc->image,
 	    abi->next_process);
-	if (parent == NULL)
+	if (parent == nullptr)
 		return (p);
 	abi_set(p->proc->image, abi->p_pptr, (uintptr_t)parent->proc->image);
 	push(parent->proc->image, abi->first_child, p->proc->image,
@@ -82,12 +82,12 @@ enlist(struct process *parent, uint64_t bit)
 struct process *
 process_create(struct process *parent, uint64_t bit)
 {
-	if (init == NULL) {
-		init = enlist(NULL, 0);
+	if (init == nullptr) {
+		init = enlist(nullptr, 0);
 		init->proc->pid = INIT_PID;
 		abi_set(init->proc->image, kern.abi->p_pid, INIT_PID);
 	}
-	return (enlist(parent != NULL ? parent : init, bit));
+	return (enlist(parent != nullptr ? parent : init, bit));
 }
 
 void
@@ -106,7 +106,7 @@ publish_threads(const struct process *p)
 
 	lock_acquire(lock_of(p), LOCK_MUTEX);
 	abi_set(p->proc->image, abi->first_thread, 0);
-	for (const struct task *t = p->tasks; t != NULL; t = t->sibling)
+	for (const struct task *t = p->tasks; t != nullptr; t = t->sibling)
 		push(p->proc->image, abi->first_thread, t->td->image,
 		    abi->next_thread);
 	lock_release(lock_of(p), LOCK_MUTEX);
@@ -138,10 +138,10 @@ pfind(uint32_t pid)
 {
 	struct process *p = processes;
 
-	while (p != NULL && p->proc->pid != pid)
+	while (p != nullptr && p->proc->pid != pid)
 		p = p->next;
-	if (p == NULL)
-		return (NULL);
+	if (p == nullptr)
+		return (nullptr);
 	lock_acquire(lock_of(p), LOCK_MUTEX);
 	return (p->proc->image);
 }

@@ -68,15 +68,15 @@ void program_fork(struct process *child);
 void program_exec(bool is_setuid);
 void program_map(void);
 void program_add_thread(const struct workload *w);
-__attribute__((noreturn)) void program_end_thread(void);
-__attribute__((noreturn)) void program_exit(void);
+[[noreturn]] void program_end_thread(void);
+[[noreturn]] void program_exit(void);
 
 /* timeshare.c */
 struct task *task_create(struct process *p, const struct workload *w);
 void task_start(struct task *t);
 struct task *task_current(void);
 void task_do(struct task *t, void (*errand)(void *), void *arg);
-__attribute__((noreturn)) void task_exit(void);
+[[noreturn]] void task_exit(void);
 uint64_t timeshare(void);
 extern bool is_timesharing;
 

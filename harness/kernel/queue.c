@@ -62,18 +62,18 @@ blame(const struct kthread *td)
 }
 
 /* Give the report the stuck thread's point of view. */
-static __attribute__((noreturn)) void
+[[noreturn]] static void
 stuck(void)
 {
 	struct kthread *td = kern.actors;
 
-	for (struct kthread *other = td; other != NULL; other = other->next)
+	for (struct kthread *other = td; other != nullptr; other = other->next)
 		if (blame(other) > blame(td))
 			td = other;
 	kern.td = td;
 	kern.cpu = td->cpu;
 	engine_view(&td->fiber);
-	emit(EV_HANG, (uintptr_t) "stuck", 0, "never returns");
+	emit(EV_HANG, (uintptr_t)"stuck", 0, "never returns");
 	run_end();
 }
 
@@ -94,7 +94,7 @@ run_earliest(struct kthread *from)
 void
 sched_begin(void)
 {
-	run_earliest(NULL);
+	run_earliest(nullptr);
 }
 
 /* Tell the model what the CPU will be doing while time passes. */

@@ -49,13 +49,13 @@ sched_reconsider(void)
 void
 sched_resume(struct kthread *from, struct kcpu *c)
 {
-	if (c != kern.cpu || from == NULL)
+	if (c != kern.cpu || from == nullptr)
 		engine_set_pcpu(c->pcpu);
 	kern.cpu = c;
 	kern.td = c->current;
 	if (kern.td != from)
 		fiber_switch(
-		    from != NULL ? &from->fiber : NULL, &kern.td->fiber);
+		    from != nullptr ? &from->fiber : nullptr, &kern.td->fiber);
 }
 
 /* Give this CPU to its first runnable actor, or else to its workload. */
@@ -66,9 +66,9 @@ sched_switch(void)
 	struct kthread *td = kern.actors;
 
 	task_switch_out();
-	while (td != NULL && (td->cpu != c || td->state != THREAD_RUNNABLE))
+	while (td != nullptr && (td->cpu != c || td->state != THREAD_RUNNABLE))
 		td = td->next;
-	c->current = td != NULL ? td : c->workload;
+	c->current = td != nullptr ? td : c->workload;
 	sim_set_ring(&c->sim, 0);
 	abi_set(c->pcpu, kern.abi->pc_curthread, (uintptr_t)c->current->image);
 	sched_resume(kern.td, c);

@@ -50,7 +50,7 @@ snapshot_take(void)
 		if (zone < ZONE_KERNEL)
 			keep(ZONE_BASE(zone), used[zone]);
 	}
-	for (struct kthread *td = kern.actors; td != NULL; td = td->next)
+	for (struct kthread *td = kern.actors; td != nullptr; td = td->next)
 		keep_stack(&td->fiber);
 	for (struct kcpu *c = kern.cpus; c < kern.cpus + kern.ncpus; c++)
 		keep_stack(&c->workload->fiber);

@@ -18,7 +18,7 @@ static void *
 acquire(uint32_t code)
 {
 	if (code != PMC_EV_SOFT_FIRST)
-		return (NULL);
+		return (nullptr);
 	lock_acquire(lock_word(table_lock), LOCK_SPIN);
 	return (event);
 }
@@ -40,7 +40,7 @@ soft_fire(void)
 	char *arg;
 
 	spinlock_enter();
-	emit(EV_SOFT, 0, 0, NULL);
+	emit(EV_SOFT, 0, 0, nullptr);
 	if (abi_get(event, abi->ps_running) != 0) {
 		arg = (char *)occurrence +
 		    (size_t)kern.cpu->id * abi->pmckern_soft.size;

@@ -36,7 +36,7 @@ steps_init(void)
 		kern.config.nsamples;
 	steps.review_ps = SIM_NEVER;
 	kern.expiry = 1;
-	step_alarm(UINT64_MAX, NULL);
+	step_alarm(UINT64_MAX, nullptr);
 }
 
 /* Call `ring' once, just before the step with this number or the next. */
@@ -48,10 +48,10 @@ step_alarm(uint64_t number, void (*ring)(void))
 	wind();
 }
 
-static __attribute__((noreturn)) void
+[[noreturn]] static void
 loops(void)
 {
-	emit(EV_HANG, (uintptr_t) "loop", 0,
+	emit(EV_HANG, (uintptr_t)"loop", 0,
 	    "runs on and on without waiting for anything");
 	run_end();
 }

@@ -114,7 +114,7 @@ thread_start(struct kthread *td)
 {
 	struct kthread **last = &kern.actors;
 
-	while (*last != NULL)
+	while (*last != nullptr)
 		last = &(*last)->next;
 	*last = td;
 	make_runnable(td);
@@ -167,7 +167,7 @@ thread_sleep(const void *channel, uint64_t wake_ps)
 void
 thread_wakeup(const void *channel)
 {
-	for (struct kthread *td = kern.actors; td != NULL; td = td->next)
+	for (struct kthread *td = kern.actors; td != nullptr; td = td->next)
 		if (td->state == THREAD_ASLEEP && td->channel == channel)
 			make_runnable(td);
 }
@@ -178,7 +178,7 @@ void
 thread_expire_timers(struct kcpu *c)
 {
 	c->timer_ps = SIM_NEVER;
-	for (struct kthread *td = kern.actors; td != NULL; td = td->next) {
+	for (struct kthread *td = kern.actors; td != nullptr; td = td->next) {
 		if (td->state != THREAD_ASLEEP || td->cpu != c)
 			continue;
 		if (td->wake_ps <= kern.now_ps)
@@ -206,7 +206,7 @@ pause_sbt(const char *why, int64_t sbt, int64_t slack, int flags)
 	uint64_t wake_ps = timeout_ps(sbt, flags);
 
 	context_may_wait(WAIT_SLEEPS, "pause");
-	while (!thread_sleep(NULL, wake_ps))
+	while (!thread_sleep(nullptr, wake_ps))
 		continue;
 	return (BSD_EWOULDBLOCK);
 }
@@ -216,20 +216,20 @@ static int
 sleep_on(const void *channel, void *lock, int priority, const char *why,
     int64_t sbt, int64_t slack, int flags)
 {
-	uintptr_t *word = lock != NULL ? lock_word(lock) : NULL;
+	uintptr_t *word = lock != nullptr ? lock_word(lock) : nullptr;
 	enum lock_kind kind = LOCK_MUTEX;
 	bool timed_out;
 
 	for (int i = 0; i < kern.td->nheld; i++)
 		if (kern.td->held[i].word == word)
 			kind = kern.td->held[i].kind;
-	if (lock != NULL)
+	if (lock != nullptr)
 		lock_release(word, kind);
 	/* A step between the release and the sleep could lose a wakeup. */
 	timed_out = thread_sleep(
 	    channel, sbt == 0 ? SIM_NEVER : timeout_ps(sbt, flags));
 	context_may_wait(WAIT_SLEEPS, "sleep");
-	if (lock != NULL && (priority & PDROP) == 0)
+	if (lock != nullptr && (priority & PDROP) == 0)
 		lock_acquire(word, kind);
 	return (timed_out ? BSD_EWOULDBLOCK : 0);
 }

@@ -35,7 +35,7 @@ struct task *
 task_current(void)
 {
 	if (!is_timesharing || kern.td != kern.cpu->workload)
-		return (NULL);
+		return (nullptr);
 	return (seats[kern.cpu->id].task);
 }
 
@@ -48,7 +48,7 @@ tell(struct task *t, int what, enum switch_phase begins)
 	emit(EV_SWITCH, begins, td->tid, t->process);
 	if (hwpmc_follows(td->proc)) {
 		*td->critnest += td->spinlocks++ == 0;
-		hwpmc_notify(OP_SWITCH, td, what, NULL);
+		hwpmc_notify(OP_SWITCH, td, what, nullptr);
 		*td->critnest -= --td->spinlocks == 0;
 	}
 	emit(EV_SWITCH, begins + 1, td->tid, t->process);
@@ -59,9 +59,9 @@ task_to_switch(bool in)
 {
 	struct task *t = task_current();
 
-	if (t == NULL || t->is_switched_in == in || t->td->interrupts > 0 ||
+	if (t == nullptr || t->is_switched_in == in || t->td->interrupts > 0 ||
 	    t->td->call->op == OP_SWITCH)
-		return (NULL);
+		return (nullptr);
 	t->is_switched_in = in;
 	return (t);
 }
@@ -72,7 +72,7 @@ task_switch_out(void)
 {
 	struct task *t = task_to_switch(false);
 
-	if (t != NULL)
+	if (t != nullptr)
 		tell(t, PMC_FN_CSW_OUT, SWITCH_OUT_BEGINS);
 }
 
@@ -81,7 +81,7 @@ task_switch_in(void)
 {
 	struct task *t = task_to_switch(true);
 
-	if (t == NULL)
+	if (t == nullptr)
 		return;
 	workload_set_mix(kern.cpu, t->work);
 	tell(t, PMC_FN_CSW_IN, SWITCH_IN_BEGINS);
@@ -113,9 +113,9 @@ enqueue(struct task *t)
 {
 	struct task **last = &queue;
 
-	while (*last != NULL)
+	while (*last != nullptr)
 		last = &(*last)->next;
-	t->next = NULL;
+	t->next = nullptr;
 	*last = t;
 }
 
@@ -134,9 +134,9 @@ dequeue(const struct seat *s)
 {
 	struct task **link = &queue, *t;
 
-	while ((t = *link) != NULL && t->process == NULL && t != &s->own)
+	while ((t = *link) != nullptr && t->process == nullptr && t != &s->own)
 		link = &t->next;
-	if (t != NULL)
+	if (t != nullptr)
 		*link = t->next;
 	return (t);
 }
@@ -145,7 +145,7 @@ dequeue(const struct seat *s)
 static void
 begin_turn(struct seat *s, struct task *t)
 {
-	uint64_t ps = t->process != NULL ? t->work->slice_ps : slice_ps;
+	uint64_t ps = t->process != nullptr ? t->work->slice_ps : slice_ps;
 	uint32_t hash = (t->td->tid + ++t->turns * 61) * 2654435761U;
 
 	s->task = t;
@@ -167,7 +167,7 @@ end_turn(struct seat *s)
 {
 	struct task *next = dequeue(s);
 
-	if (next == NULL) {
+	if (next == nullptr) {
 		begin_turn(s, s->task);
 		return;
 	}
@@ -179,7 +179,7 @@ end_turn(struct seat *s)
 static void
 finish_errand(struct task *t)
 {
-	t->errand = NULL;
+	t->errand = nullptr;
 	thread_wakeup(t);
 }
 
@@ -203,7 +203,7 @@ timeshare(void)
 
 	task_switch_in();
 	for (;;) {
-		if (t->errand != NULL) {
+		if (t->errand != nullptr) {
 			run_errand(t);
 		} else if (kern.now_ps >= seats[kern.cpu->id].until_ps) {
 			end_turn(&seats[kern.cpu->id]);
@@ -220,7 +220,7 @@ task_do(struct task *t, void (*errand)(void *), void *arg)
 	t->errand = errand;
 	t->arg = arg;
 	sched_poke(t->td->cpu);
-	while (t->errand != NULL)
+	while (t->errand != nullptr)
 		thread_sleep(t, SIM_NEVER);
 }
 

@@ -5,7 +5,6 @@
 #ifndef KERNEL_ZONE_H
 #define KERNEL_ZONE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,7 +26,7 @@ enum zone {
 
 /* An odd gap keeps the zones' first pages out of the same TLB sets. */
 #define ZONE_STRIDE (ZONE_SIZE + (size_t)37 * 4096)
-#define ZONE_BASE(zone) (((uintptr_t)1 << 45) + (zone)*ZONE_STRIDE)
+#define ZONE_BASE(zone) (((uintptr_t)1 << 45) + (zone) * ZONE_STRIDE)
 
 static inline bool
 zone_has(enum zone zone, uintptr_t address)

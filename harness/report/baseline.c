@@ -6,7 +6,7 @@ static char *
 identity(const char *rule, const char *kind, const char *scenario,
     const char *profile)
 {
-	return (g_strjoin("\n", rule, kind, scenario, profile, NULL));
+	return (g_strjoin("\n", rule, kind, scenario, profile, nullptr));
 }
 
 /* A race's identity is its vendor's, and leads to lists of needs. */
@@ -17,9 +17,9 @@ add_race(GHashTable *known, const char *rule, const char *kind, json_t *f)
 	json_t *needs = json_object_get(f, "needs");
 	char *key;
 
-	if (vendor == NULL || !json_is_array(needs))
+	if (vendor == nullptr || !json_is_array(needs))
 		return;
-	key = identity(rule, kind, vendor, NULL);
+	key = identity(rule, kind, vendor, nullptr);
 	g_hash_table_insert(known, key,
 	    g_slist_prepend(
 		g_hash_table_lookup(known, key), needs_from_json(needs)));
@@ -30,10 +30,10 @@ static bool
 has_race(GHashTable *known, const struct reported *f)
 {
 	g_autofree char *key = identity(
-	    f->rule, f->kind, f->result->vendor, NULL);
+	    f->rule, f->kind, f->result->vendor, nullptr);
 
-	for (GSList *l = g_hash_table_lookup(known, key); l != NULL;
-	     l = l->next)
+	for (GSList *l = g_hash_table_lookup(known, key); l != nullptr;
+	    l = l->next)
 		if (needs_include(f->result->needs, l->data))
 			return (true);
 	return (false);
@@ -77,16 +77,16 @@ GHashTable *
 baseline_read(char *const *paths, GError **err)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new_full(
-	    g_str_hash, g_str_equal, g_free, NULL);
+	    g_str_hash, g_str_equal, g_free, nullptr);
 
-	for (; paths != NULL && *paths != NULL; paths++) {
+	for (; paths != nullptr && *paths != nullptr; paths++) {
 		json_auto_t *root = report_load(*paths, err);
 
-		if (root == NULL)
-			return (NULL);
+		if (root == nullptr)
+			return (nullptr);
 		if (!read_findings(known, root, err)) {
 			g_prefix_error(err, "%s: ", *paths);
-			return (NULL);
+			return (nullptr);
 		}
 	}
 	return (g_steal_pointer(&known));
@@ -98,7 +98,7 @@ baseline_apply(GHashTable *baseline, struct report *r)
 	const struct result *result;
 	struct reported *f;
 
-	for (unsigned i = 0; baseline != NULL && i < r->results->len; i++) {
+	for (unsigned i = 0; baseline != nullptr && i < r->results->len; i++) {
 		result = RESULT(r, i);
 		for (unsigned j = 0; j < result->findings->len; j++) {
 			f = REPORTED(result, j);
@@ -106,7 +106,8 @@ baseline_apply(GHashTable *baseline, struct report *r)
 			    result->scenario, result->profile);
 
 			if (g_hash_table_contains(baseline, key) ||
-			    (result->vendor != NULL && has_race(baseline, f)))
+			    (result->vendor != nullptr &&
+				has_race(baseline, f)))
 				f->known = KNOWN_TO_BASELINE;
 		}
 	}

@@ -20,7 +20,7 @@ wants_colour(FILE *out)
 {
 	const char *never = g_getenv("NO_COLOR");
 
-	return ((never == NULL || *never == '\0') &&
+	return ((never == nullptr || *never == '\0') &&
 	    g_strcmp0(g_getenv("TERM"), "dumb") != 0 && isatty(fileno(out)));
 }
 

@@ -30,7 +30,7 @@ write_cell(const struct table *p, const char *time, unsigned cpu, int indent,
 
 	g_array_binary_search(p->cpus, &cpu, compare_cpus, &index);
 	for (; *text != '\0';
-	     text += n + (text[n] == ' '), indent = 4, time = "") {
+	    text += n + (text[n] == ' '), indent = 4, time = "") {
 		room = p->column - indent - 2;
 		n = (int)strnlen(text, room + 1);
 		while (n > room || (n > 0 && text[n] != '\0' && text[n] != ' '))
@@ -48,13 +48,13 @@ static void
 write_moment(const struct table *p, const struct moment *m, bool is_later)
 {
 	g_autofree char *what = g_strconcat(
-	    m->is_failure ? "FAILS: " : "", m->what, NULL);
+	    m->is_failure ? "FAILS: " : "", m->what, nullptr);
 	const char *file = strrchr(m->location, '/');
 
 	write_cell(p, is_later ? format_duration((double)m->time_ps).s : "",
 	    m->cpu, 0, what);
-	write_cell(p, "", m->cpu, 2, file != NULL ? file + 1 : m->location);
-	if (m->source != NULL)
+	write_cell(p, "", m->cpu, 2, file != nullptr ? file + 1 : m->location);
+	if (m->source != nullptr)
 		write_cell(p, "", m->cpu, 2, m->source);
 }
 
@@ -67,7 +67,7 @@ interleaving_write(const GArray *moments, FILE *out)
 
 	for (unsigned i = 0; i < moments->len; i++) {
 		m = MOMENT(moments, i);
-		if (g_array_binary_search(cpus, &m->cpu, compare_cpus, NULL))
+		if (g_array_binary_search(cpus, &m->cpu, compare_cpus, nullptr))
 			continue;
 		g_array_append_val(cpus, m->cpu);
 		g_array_sort(cpus, compare_cpus);

@@ -25,7 +25,7 @@ EXPORT(__sanitizer_cov_trace_pc, on_block);
 bool
 coverage_begin(const struct subject *s, GError **err)
 {
-	if (s->graft == NULL && engine_kind == ENGINE_NATIVE)
+	if (s->graft == nullptr && engine_kind == ENGINE_NATIVE)
 		return (bad_input(err,
 		    "--coverage of a built module needs --engine unicorn"));
 	return (census_count_places(s, err));
@@ -55,7 +55,7 @@ count_at(const struct tally *t, uintptr_t address)
 	    t->subject->code, address);
 	const struct instruction *end = first + t->subject->code->len;
 
-	if (row == NULL)
+	if (row == nullptr)
 		return (0);
 	if (engine_kind == ENGINE_UNICORN)
 		return (count_of(row->address));
@@ -76,15 +76,15 @@ static void
 on_row(uintptr_t address, struct source_line line, void *arg)
 {
 	struct tally *t = arg;
-	const char *name = t->subject->graft != NULL ?
+	const char *name = t->subject->graft != nullptr ?
 	    subject_patch_file(t->subject, line.file) :
 	    line.file;
 	void *key = GUINT_TO_POINTER(line.number);
 	GTree *lines;
 
-	if (name == NULL || line.number == 0)
+	if (name == nullptr || line.number == 0)
 		return;
-	if ((lines = g_tree_lookup(t->files, name)) == NULL)
+	if ((lines = g_tree_lookup(t->files, name)) == nullptr)
 		g_tree_insert(t->files, (void *)name,
 		    lines = g_tree_new(compare_numbers));
 	g_tree_insert(lines, key,
@@ -97,14 +97,14 @@ coverage_lcov(const struct subject *s, char **summary)
 {
 	struct tally t = { s, .files = g_tree_new((GCompareFunc)strcmp) };
 	unsigned all_found = 0, all_hit = 0, hit;
-	GString *out = g_string_new(NULL);
+	GString *out = g_string_new(nullptr);
 	GTree *lines;
 
 	debug_each_row(s->debug, on_row, &t);
 	for (GTreeNode *f = g_tree_node_first(t.files); f;
-	     f = g_tree_node_next(f)) {
+	    f = g_tree_node_next(f)) {
 		g_autofree char *path = g_tree_node_key(f) == s->path ?
-		    g_canonicalize_filename(s->path, NULL) :
+		    g_canonicalize_filename(s->path, nullptr) :
 		    g_strdup(g_tree_node_key(f));
 
 		lines = g_tree_node_value(f);
@@ -112,11 +112,11 @@ coverage_lcov(const struct subject *s, char **summary)
 		g_string_append_printf(
 		    out, "TN:\nSF:%s\n", g_strdelimit(path, "\r\n", '?'));
 		for (GTreeNode *n = g_tree_node_first(lines); n;
-		     n = g_tree_node_next(n)) {
+		    n = g_tree_node_next(n)) {
 			g_string_append_printf(out, "DA:%u,%zu\n",
 			    GPOINTER_TO_UINT(g_tree_node_key(n)),
 			    (size_t)g_tree_node_value(n));
-			hit += g_tree_node_value(n) != NULL;
+			hit += g_tree_node_value(n) != nullptr;
 		}
 		g_string_append_printf(out, "LF:%d\nLH:%u\nend_of_record\n",
 		    g_tree_nnodes(lines), hit);
@@ -127,6 +127,6 @@ coverage_lcov(const struct subject *s, char **summary)
 	g_tree_unref(t.files);
 	*summary = g_strdup_printf(
 	    "the scenarios reached %u of the %s's %u lines of code", all_hit,
-	    s->graft != NULL ? "patch" : "module", all_found);
+	    s->graft != nullptr ? "patch" : "module", all_found);
 	return (g_string_free(out, FALSE));
 }

@@ -11,7 +11,7 @@ clear_detail(void *d)
 static void
 add(GArray *details, const char *label, char *text)
 {
-	if (text != NULL && *text != '\0')
+	if (text != nullptr && *text != '\0')
 		g_array_append_val(details, ((struct detail){ label, text }));
 	else
 		g_free(text);
@@ -35,7 +35,7 @@ finding_details(const struct report *r, const struct reported *f)
 		format_duration((double)f->time_ps).s));
 	if (f->repeats > 1)
 		add(details, "repeats", g_strdup_printf("%u", f->repeats));
-	if (needs != NULL)
+	if (needs != nullptr)
 		add(details, "needs", g_strjoinv(", ", needs));
 	add(details, "events", g_strdup(f->events));
 	add(details, "replay", replay_command(r, f->result));
@@ -53,7 +53,8 @@ moment_describe(const struct moment *m)
 unsigned
 result_moments(const struct result *result)
 {
-	return (result->interleaving != NULL ? result->interleaving->len : 0);
+	return (
+	    result->interleaving != nullptr ? result->interleaving->len : 0);
 }
 
 char *
@@ -85,7 +86,7 @@ char *
 report_tally(const struct report *r)
 {
 	struct totals t = report_totals(r);
-	GString *line = g_string_new(NULL);
+	GString *line = g_string_new(nullptr);
 
 	g_string_printf(line, "%u passed, %u failed, %u skipped", t.passed,
 	    t.failed, t.skipped);

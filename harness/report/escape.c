@@ -21,7 +21,7 @@ replace_unprintable(const char *text, const char *kept)
 	for (const char *p = valid; *p != '\0'; p = g_utf8_next_char(p)) {
 		c = g_utf8_get_char(p);
 		g_string_append_unichar(clean,
-		    is_unprintable(c) && strchr(kept, *p) == NULL ?
+		    is_unprintable(c) && strchr(kept, *p) == nullptr ?
 			REPLACEMENT :
 			c);
 	}
@@ -40,7 +40,7 @@ printable(const char *text)
 void
 markup(FILE *out, const char *format, ...)
 {
-	g_autofree char *clean = NULL, *escaped = NULL;
+	g_autofree char *clean = nullptr, *escaped = nullptr;
 	const char *control, *rest;
 	va_list ap;
 
@@ -51,7 +51,7 @@ markup(FILE *out, const char *format, ...)
 	rest = clean;
 
 	/* GLib writes control characters as references, which XML 1.0 bars. */
-	while ((control = strstr(rest, "&#x")) != NULL) {
+	while ((control = strstr(rest, "&#x")) != nullptr) {
 		fprintf(out, "%.*s\uFFFD", (int)(control - rest), rest);
 		rest = strchr(control, ';') + 1;
 	}

@@ -10,9 +10,9 @@ stem_length(const char *kind)
 {
 	const char *end = g_strrstr(kind, "-in-");
 
-	if (end == NULL && g_str_has_suffix(kind, "-first"))
+	if (end == nullptr && g_str_has_suffix(kind, "-first"))
 		end = strrchr(kind, '-');
-	return ((int)(end != NULL ? (size_t)(end - kind) : strlen(kind)));
+	return ((int)(end != nullptr ? (size_t)(end - kind) : strlen(kind)));
 }
 
 /* Each race has an interleaving of its own to show. */
@@ -21,7 +21,7 @@ key_of(const struct reported *f)
 {
 	return (g_strdup_printf("%s\n%.*s\n%d\n%p\n%s", f->rule,
 	    stem_length(f->kind), f->kind, f->known,
-	    result_moments(f->result) > 0 ? f->result : NULL, f->location));
+	    result_moments(f->result) > 0 ? f->result : nullptr, f->location));
 }
 
 /* Into all_rules[]; that of its last entry, NULL, if the rule is not there. */
@@ -30,7 +30,7 @@ rule_index(const char *name)
 {
 	unsigned i = 0;
 
-	while (all_rules[i] != NULL && strcmp(all_rules[i]->name, name) != 0)
+	while (all_rules[i] != nullptr && strcmp(all_rules[i]->name, name) != 0)
 		i++;
 	return (i);
 }
@@ -59,7 +59,7 @@ add_finding(GPtrArray *faults, GHashTable *by_key, struct reported *f)
 	g_autofree char *key = key_of(f);
 	struct fault *fault = g_hash_table_lookup(by_key, key);
 
-	if (fault == NULL) {
+	if (fault == nullptr) {
 		fault = g_new(struct fault, 1);
 		*fault = (struct fault){ 0, f, g_ptr_array_new() };
 		g_ptr_array_add(faults, fault);
@@ -74,7 +74,7 @@ report_faults(const struct report *r)
 {
 	GPtrArray *faults = g_ptr_array_new_with_free_func(free_fault);
 	g_autoptr(GHashTable) by_key = g_hash_table_new_full(
-	    g_str_hash, g_str_equal, g_free, NULL);
+	    g_str_hash, g_str_equal, g_free, nullptr);
 
 	for (unsigned i = 0; i < r->results->len; i++)
 		for (unsigned j = 0; j < RESULT(r, i)->findings->len; j++)

@@ -37,19 +37,19 @@ format_of(const char *path)
 {
 	const char *extension = strrchr(path, '.');
 
-	for (size_t i = 0; extension != NULL && i < nitems(formats); i++)
+	for (size_t i = 0; extension != nullptr && i < nitems(formats); i++)
 		if (g_ascii_strcasecmp(extension, formats[i].extension) == 0)
 			return (&formats[i]);
-	return (NULL);
+	return (nullptr);
 }
 
 static bool
 check_file(const char *path, GError **err)
 {
 	g_autofree char *folder = g_path_get_dirname(path);
-	g_autofree char *inside = g_build_filename(folder, ".", NULL);
+	g_autofree char *inside = g_build_filename(folder, ".", nullptr);
 
-	if (format_of(path) == NULL)
+	if (format_of(path) == nullptr)
 		return (bad_input(err,
 		    "--report: '%s' does not end in one of " REPORT_EXTENSIONS,
 		    path));
@@ -65,7 +65,7 @@ check_file(const char *path, GError **err)
 bool
 report_check_files(char *const *paths, GError **err)
 {
-	for (; paths != NULL && *paths != NULL; paths++)
+	for (; paths != nullptr && *paths != nullptr; paths++)
 		if (!check_file(*paths, err))
 			return (false);
 	return (true);
@@ -74,7 +74,7 @@ report_check_files(char *const *paths, GError **err)
 bool
 report_wants_page(char *const *paths)
 {
-	for (; paths != NULL && *paths != NULL; paths++)
+	for (; paths != nullptr && *paths != nullptr; paths++)
 		if (format_of(*paths)->write == report_write_html)
 			return (true);
 	return (false);
@@ -85,7 +85,7 @@ report_write_files(const struct report *r, char *const *paths, GError **err)
 {
 	struct output out;
 
-	for (; paths != NULL && *paths != NULL; paths++) {
+	for (; paths != nullptr && *paths != nullptr; paths++) {
 		if (!output_open(&out, *paths, err))
 			return (false);
 		format_of(*paths)->write(r, out.stream);

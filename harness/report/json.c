@@ -7,9 +7,10 @@
 static json_t *
 text(const char *s)
 {
-	g_autofree char *valid = s != NULL ? g_utf8_make_valid(s, -1) : NULL;
+	g_autofree char *valid = s != nullptr ? g_utf8_make_valid(s, -1) :
+						nullptr;
 
-	return (valid != NULL ? json_string(valid) : json_null());
+	return (valid != nullptr ? json_string(valid) : json_null());
 }
 
 static json_t *
@@ -18,7 +19,7 @@ moment_of(const struct moment *m)
 	return (json_pack("{sI si so so so* sb}", "time_ns",
 	    (json_int_t)(m->time_ps / PS_PER_NS), "cpu", m->cpu, "what",
 	    text(m->what), "location", text(m->location), "source",
-	    m->source != NULL ? text(m->source) : NULL, "is_failure",
+	    m->source != nullptr ? text(m->source) : nullptr, "is_failure",
 	    m->is_failure));
 }
 
@@ -29,7 +30,7 @@ with_race(json_t *finding, const struct reported *f)
 	const GArray *moments = result->interleaving;
 	json_t *list;
 
-	if (moments != NULL) {
+	if (moments != nullptr) {
 		json_object_set_new(
 		    finding, "interleaving", list = json_array());
 		for (unsigned i = 0; i < moments->len; i++)
@@ -39,10 +40,10 @@ with_race(json_t *finding, const struct reported *f)
 	}
 	if (f->known == KNOWN_TO_STOCK)
 		json_object_set_new(finding, "stock", json_true());
-	if (result->vendor != NULL) {
+	if (result->vendor != nullptr) {
 		json_object_set_new(finding, "vendor", text(result->vendor));
 		json_object_set_new(finding, "needs", list = json_array());
-		for (char **need = result->needs; *need != NULL; need++)
+		for (char **need = result->needs; *need != nullptr; need++)
 			json_array_append_new(list, text(*need));
 	}
 	return (finding);
@@ -76,15 +77,15 @@ finding_of(const struct report *r, const struct reported *f)
 static json_t *
 result_of(const struct result *result)
 {
-	const char *reason = result->skipped != NULL ? result->skipped :
-						       result->failure;
+	const char *reason = result->skipped != nullptr ? result->skipped :
+							  result->failure;
 	const char *state = result_has_new(result) ? "failed" : "passed";
 
-	if (reason != NULL)
-		state = result->skipped != NULL ? "skipped" : "unfinished";
+	if (reason != nullptr)
+		state = result->skipped != nullptr ? "skipped" : "unfinished";
 	return (json_pack("{so so ss so*}", "scenario", text(result->scenario),
 	    "profile", text(result->profile), "state", state, "reason",
-	    reason != NULL ? text(reason) : NULL));
+	    reason != nullptr ? text(reason) : nullptr));
 }
 
 void
@@ -106,11 +107,12 @@ report_write_json(const struct report *r, FILE *out)
 		json_array_append_new(notes, text(r->notes->pdata[i]));
 	root = json_pack("{si ss so sb si si si si sI sI so so so}", "version",
 	    REPORT_VERSION, "command", r->command, "subject", text(title),
-	    "stand_in", r->subject->graft != NULL, "passed", t.passed, "failed",
-	    t.failed, "skipped", t.skipped, "unfinished", t.unfinished, "runs",
-	    (json_int_t)r->runs, "samples", (json_int_t)r->samples, "notes",
-	    notes, "findings", findings, "results", results);
-	if (r->search.settings != NULL)
+	    "stand_in", r->subject->graft != nullptr, "passed", t.passed,
+	    "failed", t.failed, "skipped", t.skipped, "unfinished",
+	    t.unfinished, "runs", (json_int_t)r->runs, "samples",
+	    (json_int_t)r->samples, "notes", notes, "findings", findings,
+	    "results", results);
+	if (r->search.settings != nullptr)
 		json_object_set_new(root, "search", search_of(r));
 	json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
 	putc('\n', out);

@@ -36,7 +36,7 @@ first_new(const struct result *result)
 	for (unsigned i = 0; i < result->findings->len; i++)
 		if (REPORTED(result, i)->known == NOT_KNOWN)
 			return (REPORTED(result, i));
-	return (NULL);
+	return (nullptr);
 }
 
 /* A case holds one element at most, and an unfinished run is the graver. */
@@ -47,14 +47,14 @@ write_case(const struct report *r, const struct result *result, FILE *out)
 
 	markup(out, " <testcase classname=\"%s.%s\" name=\"%s\" time=\"0\">",
 	    r->command, result->scenario, result->profile);
-	if (result->skipped != NULL) {
+	if (result->skipped != nullptr) {
 		markup(out, "<skipped message=\"%s\"/>", result->skipped);
-	} else if (result->failure != NULL) {
+	} else if (result->failure != nullptr) {
 		markup(out, "<error type=\"unfinished\" message=\"%s\">",
 		    result->failure);
 		write_story(r, result, out);
 		fputs("</error>", out);
-	} else if (f != NULL) {
+	} else if (f != nullptr) {
 		markup(out, "<failure type=\"%s\" message=\"%s\">", f->rule,
 		    f->message);
 		write_story(r, result, out);

@@ -11,9 +11,9 @@ location_file(const char *location, unsigned *line)
 	const char *colon = strrchr(location, ':');
 	guint64 number = 0;
 
-	if (colon == NULL ||
+	if (colon == nullptr ||
 	    !g_ascii_string_to_unsigned(
-		colon + 1, 10, 1, INT_MAX, &number, NULL))
+		colon + 1, 10, 1, INT_MAX, &number, nullptr))
 		colon = strchr(location, '\0');
 	*line = (unsigned)number;
 	return (g_strndup(location, colon - location));
@@ -30,11 +30,11 @@ first_new_line(const struct hunk *h)
 	unsigned long count = 1, start;
 	char *end;
 
-	if (plus == NULL)
+	if (plus == nullptr)
 		return (0);
 	start = strtoul(plus, &end, 10);
 	if (*end == ',')
-		count = strtoul(end + 1, NULL, 10);
+		count = strtoul(end + 1, nullptr, 10);
 	for (unsigned i = 0; i < h->body->len; i++)
 		count -= mark_of(&LINE(h->body, i)) != '-';
 	return (count == 0 ? (unsigned)start : 0);
@@ -56,7 +56,7 @@ mark_hunk(GArray *listing, const struct hunk *h, const char *path)
 			continue;
 		}
 		l->kind = mark == '+' ? LISTED_ADDED : LISTED_CODE;
-		l->patched_file = first > 0 ? path : NULL;
+		l->patched_file = first > 0 ? path : nullptr;
 		l->patched_line = first + passed++;
 	}
 }
@@ -66,7 +66,7 @@ mark_files(GArray *listing, const GArray *files)
 {
 	const struct file_diff *file;
 
-	for (unsigned i = 0; files != NULL && i < files->len; i++) {
+	for (unsigned i = 0; files != nullptr && i < files->len; i++) {
 		file = FILE_DIFF(files, i);
 		LISTED(listing, file->header.number)->kind = LISTED_FILE;
 		for (unsigned j = 0; j < file->hunks->len; j++)
@@ -78,11 +78,11 @@ mark_files(GArray *listing, const GArray *files)
 static char *
 diff_text(const struct subject *s)
 {
-	if (s->graft != NULL && s->graft->diff != NULL)
+	if (s->graft != nullptr && s->graft->diff != nullptr)
 		return (g_strdup(s->graft->diff));
 	return (g_file_test(s->path, G_FILE_TEST_IS_REGULAR) ?
-		file_read_text(s->path, MAX_DIFF, NULL) :
-		NULL);
+		file_read_text(s->path, MAX_DIFF, nullptr) :
+		nullptr);
 }
 
 /* Of struct listed; empty where we lack the text, as for a built module. */
@@ -93,7 +93,8 @@ listing_of(const struct subject *s, const char *file)
 	GArray *listing = g_array_new(FALSE, FALSE, sizeof(struct listed));
 	g_autofree char *text = is_diff ? diff_text(s) :
 					  g_strdup(builtin_text(file));
-	g_autoptr(GArray) lines = lines_split(text != NULL ? text : "", file);
+	g_autoptr(GArray)
+	    lines = lines_split(text != nullptr ? text : "", file);
 
 	is_diff |= g_str_has_suffix(file, ".diff");
 	for (unsigned i = 0; i < lines->len; i++)
@@ -101,6 +102,6 @@ listing_of(const struct subject *s, const char *file)
 		    ((struct listed){ LINE(lines, i).text,
 			is_diff ? LISTED_PROSE : LISTED_CODE }));
 	if (is_diff)
-		mark_files(listing, diff_parse(lines, NULL));
+		mark_files(listing, diff_parse(lines, nullptr));
 	return (listing);
 }

@@ -11,9 +11,9 @@ report_load(const char *path, GError **err)
 	json_error_t error;
 	json_t *root;
 
-	if (text == NULL)
-		return (NULL);
-	if ((root = json_loads(text, 0, &error)) == NULL)
+	if (text == nullptr)
+		return (nullptr);
+	if ((root = json_loads(text, 0, &error)) == nullptr)
 		(void)bad_input(err,
 		    "%s:%d: not a JSON report (%s); make one with --format "
 		    "json",
@@ -30,7 +30,7 @@ needs_from_json(json_t *list)
 
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		name = json_string_value(json_array_get(list, i));
-		names[i] = g_strdup(name != NULL ? name : "?");
+		names[i] = g_strdup(name != nullptr ? name : "?");
 	}
 	return (names);
 }
@@ -38,7 +38,7 @@ needs_from_json(json_t *list)
 bool
 needs_include(char *const *all, char *const *some)
 {
-	for (; *some != NULL; some++)
+	for (; *some != nullptr; some++)
 		if (!g_strv_contains((const char *const *)all, *some))
 			return (false);
 	return (true);

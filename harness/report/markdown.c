@@ -20,7 +20,7 @@ put_code(GString *md, const char *before, const char *text, const char *after)
 	g_autoptr(GString) fence = g_string_new("`");
 	const char *pad;
 
-	while (strstr(cut, fence->str) != NULL)
+	while (strstr(cut, fence->str) != nullptr)
 		g_string_append_c(fence, '`');
 	pad = fence->len > 1 || *cut == '\0' ? " " : "";
 	g_string_append_printf(md, "%s%s%s%s%s%s%s%s", before, fence->str, pad,
@@ -56,7 +56,7 @@ put_fault(GString *md, const struct report *r, const struct fault *fault)
 	put_code(md, "\n  - ", f->message, "\n");
 	put_code(md, "  - in ", extent, "\n");
 	put_interleaving(md, f->result);
-	if (replay != NULL)
+	if (replay != nullptr)
 		put_code(md, "  - replay: ", replay, "\n");
 }
 
@@ -86,7 +86,7 @@ put_asides(GString *md, const struct report *r)
 	unsigned shown = 0;
 
 	for (unsigned i = 0; i < r->results->len && shown < MAX_ASIDES; i++) {
-		if ((result = RESULT(r, i))->failure == NULL)
+		if ((result = RESULT(r, i))->failure == nullptr)
 			continue;
 		put_code(md, "Could not finish ", result->scenario, "");
 		put_code(md, " on ", result->profile, "");
@@ -104,7 +104,7 @@ void
 report_write_markdown(const struct report *r, FILE *out)
 {
 	g_autoptr(GPtrArray) faults = report_faults(r);
-	g_autoptr(GString) md = g_string_new(NULL);
+	g_autoptr(GString) md = g_string_new(nullptr);
 	g_autofree char *title = subject_title(r->subject);
 	g_autofree char *verdict = report_verdict(r, faults);
 	g_autofree char *tally = report_tally(r);

@@ -17,7 +17,7 @@ moments_of(json_t *list)
 	struct moment m;
 
 	for (size_t i = 0; i < json_array_size(list); i++) {
-		source = NULL;
+		source = nullptr;
 		if (json_unpack(json_array_get(list, i), "{sI si ss ss s?s sb}",
 			"time_ns", &time_ns, "cpu", &cpu, "what", &what,
 			"location", &location, "source", &source, "is_failure",
@@ -100,10 +100,10 @@ begin(struct merger *m, bool is_stand_in, const char *path,
 	struct subject *s = g_new0(struct subject, 1);
 
 	s->kind = !is_stand_in ? SUBJECT_MODULE :
-	    path != NULL       ? SUBJECT_DIFF :
+	    path != nullptr    ? SUBJECT_DIFF :
 				 SUBJECT_BUILTIN;
-	s->path = path != NULL || is_stand_in ? path : "?";
-	s->graft = is_stand_in ? graft_new() : NULL;
+	s->path = path != nullptr || is_stand_in ? path : "?";
+	s->graft = is_stand_in ? graft_new() : nullptr;
 	m->report = report_new("fuzz", s);
 	m->report->search = (struct search_label){ label->settings, 1,
 		label->shards };
@@ -125,7 +125,7 @@ add_label(struct merger *m, const struct search_label *label, const char *path,
 		    "of %u with %s",
 		    label->shards, label->settings, all->shards,
 		    all->settings));
-	if (twin != NULL)
+	if (twin != nullptr)
 		return (bad_input(
 		    err, "it is shard %u, and so is %s", label->shard, twin));
 	g_hash_table_insert(
@@ -138,7 +138,7 @@ static bool
 add_report(struct merger *m, json_t *root, const char *path, GError **err)
 {
 	int interrupted, is_stand_in, unfinished, version;
-	struct search_label label = { 0 };
+	struct search_label label = {};
 	json_t *findings, *subject;
 	json_int_t runs, samples;
 
@@ -155,7 +155,7 @@ add_report(struct merger *m, json_t *root, const char *path, GError **err)
 		    "json'"));
 	if (unfinished != 0 || interrupted)
 		return (bad_input(err, "this shard's search did not finish"));
-	if (m->report == NULL)
+	if (m->report == nullptr)
 		begin(m, is_stand_in, json_string_value(subject), &label);
 	if (!add_label(m, &label, path, err))
 		return (false);
@@ -172,25 +172,25 @@ add_report(struct merger *m, json_t *root, const char *path, GError **err)
 struct report *
 reports_merge(char *const *paths, GError **err)
 {
-	g_autoptr(GHashTable) shards = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) shards = g_hash_table_new(nullptr, nullptr);
 	struct merger m = { .shards = shards };
 	unsigned missing = 1;
 	json_t *root;
 
 	do {
-		if ((root = report_load(*paths, err)) == NULL)
-			return (NULL);
+		if ((root = report_load(*paths, err)) == nullptr)
+			return (nullptr);
 		if (!add_report(&m, root, *paths, err)) {
 			g_prefix_error(err, "%s: ", *paths);
-			return (NULL);
+			return (nullptr);
 		}
-	} while (*++paths != NULL);
+	} while (*++paths != nullptr);
 	while (g_hash_table_contains(shards, GUINT_TO_POINTER(missing)))
 		missing++;
 	if (missing <= m.report->search.shards) {
 		(void)bad_input(err, "the report of shard %u/%u is missing",
 		    missing, m.report->search.shards);
-		return (NULL);
+		return (nullptr);
 	}
 	m.report->search.shards = 1;
 	return (m.report);

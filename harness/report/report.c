@@ -7,8 +7,8 @@ report_new(const char *command, const struct subject *s)
 
 	*r = (struct report){ command, s, g_ptr_array_new(),
 		g_ptr_array_new() };
-	if (s->graft != NULL)
-		g_ptr_array_extend(r->notes, s->graft->notes, NULL, NULL);
+	if (s->graft != nullptr)
+		g_ptr_array_extend(r->notes, s->graft->notes, nullptr, nullptr);
 	return (r);
 }
 
@@ -34,9 +34,9 @@ report_outcome(struct report *r, struct result *result, const struct outcome *o)
 	r->samples += o->samples;
 	if (o->failure[0] != '\0')
 		result->failure = g_strconcat(
-		    place, *place != '\0' ? ": " : "", o->failure, NULL);
+		    place, *place != '\0' ? ": " : "", o->failure, nullptr);
 	for (const struct finding *f = o->findings;
-	     f < o->findings + o->nfindings; f++) {
+	    f < o->findings + o->nfindings; f++) {
 		to = g_new(struct reported, 1);
 		*to = (struct reported){ result, g_strdup(f->rule),
 			g_strdup(f->kind), g_strdup(f->message),
@@ -60,17 +60,17 @@ struct totals
 report_totals(const struct report *r)
 {
 	const struct result *result;
-	struct totals t = { 0 };
+	struct totals t = {};
 
 	for (unsigned i = 0; i < r->results->len; i++) {
 		result = RESULT(r, i);
-		if (result->skipped != NULL)
+		if (result->skipped != nullptr)
 			t.skipped++;
 		else if (result_has_new(result))
 			t.failed++;
-		else if (result->failure == NULL)
+		else if (result->failure == nullptr)
 			t.passed++;
-		t.unfinished += result->failure != NULL;
+		t.unfinished += result->failure != nullptr;
 		for (unsigned j = 0; j < result->findings->len; j++)
 			t.known += REPORTED(result, j)->known != NOT_KNOWN;
 	}
@@ -93,7 +93,7 @@ static void
 append_argument(GString *command, const char *path)
 {
 	g_autofree char *word = g_strconcat(
-	    *path == '-' && path[1] != '\0' ? "./" : "", path, NULL);
+	    *path == '-' && path[1] != '\0' ? "./" : "", path, nullptr);
 	g_autofree char *quoted = g_shell_quote(word);
 
 	g_string_append_printf(command, " %s",
@@ -109,17 +109,17 @@ replay_command(const struct report *r, const struct result *result)
 {
 	GString *command;
 
-	if (result->case_path == NULL)
-		return (NULL);
-	command = g_string_new(NULL);
+	if (result->case_path == nullptr)
+		return (nullptr);
+	command = g_string_new(nullptr);
 	append_argument(
-	    command, g_get_prgname() != NULL ? g_get_prgname() : "pmcsim");
+	    command, g_get_prgname() != nullptr ? g_get_prgname() : "pmcsim");
 	g_string_append(
 	    command, r->subject->is_booted ? " boot --case" : " replay");
 	append_argument(command, result->case_path);
-	if (r->subject->path != NULL)
+	if (r->subject->path != nullptr)
 		append_argument(command, r->subject->path);
-	if (r->subject->kernel_path != NULL) {
+	if (r->subject->kernel_path != nullptr) {
 		g_string_append(command, " --kernel");
 		append_argument(command, r->subject->kernel_path);
 	}

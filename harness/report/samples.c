@@ -26,7 +26,7 @@ samples_named(const char *name)
 	for (size_t i = 0; i < nitems(formats); i++)
 		if (g_strcmp0(name, formats[i]->name) == 0)
 			return (formats[i]);
-	return (NULL);
+	return (nullptr);
 }
 
 const struct sample_format *
@@ -35,11 +35,11 @@ samples_for_path(const char *path)
 	g_autofree char *lower = g_ascii_strdown(path, -1);
 
 	for (size_t i = 0; i < nitems(formats); i++)
-		for (const char *const *s = formats[i]->suffixes; *s != NULL;
-		     s++)
+		for (const char *const *s = formats[i]->suffixes; *s != nullptr;
+		    s++)
 			if (g_str_has_suffix(lower, *s))
 				return (formats[i]);
-	return (NULL);
+	return (nullptr);
 }
 
 void
@@ -90,7 +90,7 @@ samples_begin(int fd)
 	out_fd = fd;
 	samples_at = buffer;
 	writer.begin = is_logged ? chosen->begin_logged : chosen->begin;
-	writer.on[EV_RECORD] = is_logged ? on_record : NULL;
+	writer.on[EV_RECORD] = is_logged ? on_record : nullptr;
 	writer.on[EV_DELIVERED] = chosen->on_delivered;
 	return (&writer);
 }
@@ -98,7 +98,7 @@ samples_begin(int fd)
 void
 samples_finish(void)
 {
-	if (chosen->end != NULL)
+	if (chosen->end != nullptr)
 		chosen->end();
 	flush();
 }

@@ -24,7 +24,7 @@ static bool has_begun;
 static void
 put(struct pmclog_record *r, const char *text)
 {
-	if (text != NULL) {
+	if (text != nullptr) {
 		r->tail = text;
 		r->tail_size = strlen(text);
 	}
@@ -69,7 +69,7 @@ put_initialize(const struct sim_profile *p)
 static void
 put_process(const struct kthread *td, const char *name)
 {
-	g_autofree char *path = g_strconcat("/pmcsim/", name, NULL);
+	g_autofree char *path = g_strconcat("/pmcsim/", name, nullptr);
 	uint32_t pid = td->proc->pid, flags = td->proc->is_kernel ? P_KPROC : 0;
 
 	put(RECORD(
@@ -89,7 +89,8 @@ static void
 put_preamble(void)
 {
 	put_initialize(facts.profile);
-	for (const struct kthread *td = kern.actors; td != NULL; td = td->next)
+	for (const struct kthread *td = kern.actors; td != nullptr;
+	    td = td->next)
 		put_process(td, "kernel");
 	for (int cpu = 0; cpu < kern.ncpus; cpu++)
 		put_process(kern.cpus[cpu].workload, workload_name(cpu).s);
@@ -110,8 +111,8 @@ put_allocation(uint32_t id, const struct session *s)
 	put(RECORD(PMCLOG_PMCALLOCATE, .tsc = last_tsc, .of[PL_PMCID] = id,
 		.of[PL_EVENT] = PMCLOG_EVENT_TSC,
 		.of[PL_FLAGS] = F_CALLCHAIN | F_NEEDS_LOGFILE,
-		.of[PL_RATE] = s != NULL ? s->base : 0),
-	    NULL);
+		.of[PL_RATE] = s != nullptr ? s->base : 0),
+	    nullptr);
 }
 
 /* Only a sample tells its PMC's id.  The first stands for every CPU's. */
@@ -139,7 +140,7 @@ write_sample(const struct event *ev)
 	    (s->flags & PMC_SAMPLE_F_USERMODE ? PMCLOG_USERMODE : 0);
 	r.tail = s->pcs;
 	r.tail_size = sample_frames(s) * sizeof(*s->pcs);
-	put(&r, NULL);
+	put(&r, nullptr);
 }
 
 static void
@@ -147,7 +148,7 @@ end_log(void)
 {
 	if (!has_begun)
 		put_preamble();
-	put(RECORD(PMCLOG_CLOSELOG, .tsc = last_tsc), NULL);
+	put(RECORD(PMCLOG_CLOSELOG, .tsc = last_tsc), nullptr);
 }
 
 const struct sample_format samples_pmclog = {

@@ -42,12 +42,12 @@ put_flag(char *at, bool is_json, bool flag)
 }
 
 /* A sample that no interrupt accounts for is a finding, and has no truth. */
-static inline __attribute__((always_inline)) char *
+[[gnu::always_inline]] static inline char *
 put_columns(char *at, const struct event *ev, bool json)
 {
 	static const struct debt none;
 	const struct delivery *got = ev->detail;
-	const struct debt *d = got->debt != NULL ? got->debt : &none;
+	const struct debt *d = got->debt != nullptr ? got->debt : &none;
 	const struct sample *s = got->sample;
 	uint64_t time_ps = d != &none ? d->time_ps : ev->time_ps;
 

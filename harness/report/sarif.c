@@ -18,7 +18,7 @@ string_of(const char *text)
 /* Braces would be placeholders (section 3.11.5), and "[a](b)" a link. */
 static json_t *G_GNUC_PRINTF(1, 2) message_of(const char *format, ...)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 	va_list ap;
 
 	va_start(ap, format);
@@ -35,9 +35,10 @@ place_of_line(const char *file, unsigned line)
 {
 	g_autofree char *path = g_uri_escape_string(file, "/", FALSE);
 
-	return (json_pack("{s{s{ss+} so*}}", "physicalLocation",
-	    "artifactLocation", "uri", *file == '/' ? "file://" : "", path,
-	    "region", line > 0 ? json_pack("{si}", "startLine", line) : NULL));
+	return (
+	    json_pack("{s{s{ss+} so*}}", "physicalLocation", "artifactLocation",
+		"uri", *file == '/' ? "file://" : "", path, "region",
+		line > 0 ? json_pack("{si}", "startLine", line) : nullptr));
 }
 
 static json_t *
@@ -67,26 +68,26 @@ locate(json_t *result, const struct subject *s, const GArray *diff,
 {
 	unsigned line;
 	g_autofree char *file = location_file(location, &line);
-	json_t *place, *related = NULL;
+	json_t *place, *related = nullptr;
 	const struct listed *l;
 
 	if (*file == '\0') {
 		place = place_of_line(
-		    s->path != NULL ? s->path : SAMPLER_FOLDER, 0);
-	} else if (diff != NULL && strcmp(file, s->path) != 0) {
+		    s->path != nullptr ? s->path : SAMPLER_FOLDER, 0);
+	} else if (diff != nullptr && strcmp(file, s->path) != 0) {
 		place = place_of_line(s->path, 0);
 		related = labelled(
 		    place_of_line(file, line), "where it showed");
 	} else {
 		place = place_of_line(file, line);
-		if (diff != NULL && line > 0 && line <= diff->len &&
-		    (l = LISTED(diff, line))->patched_file != NULL)
+		if (diff != nullptr && line > 0 && line <= diff->len &&
+		    (l = LISTED(diff, line))->patched_file != nullptr)
 			related = labelled(
 			    place_of_line(l->patched_file, l->patched_line),
 			    "once patched");
 	}
 	json_object_set_new(result, "locations", json_pack("[o]", place));
-	if (related != NULL)
+	if (related != nullptr)
 		json_object_set_new(
 		    result, "relatedLocations", json_pack("[o]", related));
 }
@@ -114,12 +115,12 @@ flow_of_cpu(const struct result *result, unsigned cpu)
 static json_t *
 flows_of(const struct result *result)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new(nullptr, nullptr);
 	json_t *flows;
 	unsigned cpu;
 
 	if (result_moments(result) == 0)
-		return (NULL);
+		return (nullptr);
 	flows = json_array();
 	for (unsigned i = 0; i < result_moments(result); i++) {
 		cpu = MOMENT(result, i)->cpu;
@@ -165,7 +166,8 @@ tool(void)
 {
 	json_t *rules = json_array();
 
-	for (const struct rule *const *rule = all_rules; *rule != NULL; rule++)
+	for (const struct rule *const *rule = all_rules; *rule != nullptr;
+	    rule++)
 		json_array_append_new(rules,
 		    json_pack("{ss so}", "id", (*rule)->name,
 			"shortDescription",
@@ -182,7 +184,7 @@ invocation_of(const struct report *r)
 	const struct result *result;
 
 	for (unsigned i = 0; i < r->results->len; i++)
-		if ((result = RESULT(r, i))->failure != NULL)
+		if ((result = RESULT(r, i))->failure != nullptr)
 			json_array_append_new(notices,
 			    json_pack("{ss so}", "level", "error", "message",
 				message_of("could not finish %s on %s: %s",
@@ -202,11 +204,11 @@ report_write_sarif(const struct report *r, FILE *out)
 {
 	const struct subject *s = r->subject;
 	g_autoptr(GArray)
-	    diff = s->kind == SUBJECT_DIFF ? listing_of(s, s->path) : NULL;
+	    diff = s->kind == SUBJECT_DIFF ? listing_of(s, s->path) : nullptr;
 	g_autoptr(GPtrArray) faults = report_faults(r);
 	g_autofree char *title = subject_title(s);
 	json_t *results = json_array();
-	json_auto_t *root = NULL;
+	json_auto_t *root = nullptr;
 
 	for (unsigned i = 0; i < faults->len; i++)
 		json_array_append_new(

@@ -40,7 +40,7 @@ put_quoted(FILE *out, const char *text)
 
 	putc('"', out);
 	for (const char *p = clean; *p != '\0'; p++)
-		if (strchr("\"\\", *p) != NULL)
+		if (strchr("\"\\", *p) != nullptr)
 			fprintf(out, "\\x%02X", *p);
 		else
 			putc(*p, out);
@@ -74,7 +74,7 @@ static void
 write_yaml(const struct report *r, const struct result *result, FILE *out)
 {
 	fputs("  ---\n", out);
-	if (result->failure != NULL)
+	if (result->failure != nullptr)
 		put_field(out, "  ", "unfinished", result->failure);
 	if (result->findings->len > 0)
 		fputs("  findings:\n", out);
@@ -95,11 +95,11 @@ write_test(const struct report *r, unsigned index, FILE *out)
 {
 	const struct result *result = RESULT(r, index);
 	g_autofree char *name = result_name(result);
-	bool failed = result_has_new(result) || result->failure != NULL;
+	bool failed = result_has_new(result) || result->failure != nullptr;
 
 	fprintf(out, "%sok %u - ", failed ? "not " : "", index + 1);
 	put_name(out, name);
-	if (result->skipped != NULL)
+	if (result->skipped != nullptr)
 		put_comment(out, " # SKIP ", result->skipped);
 	else
 		putc('\n', out);

@@ -7,9 +7,10 @@
 #define WIDTH 100
 
 /* One line, however odd the names and messages that go into it. */
-static void G_GNUC_PRINTF(2, 3) say(FILE *out, const char *format, ...)
+[[gnu::format(printf, 2, 3)]] static void
+say(FILE *out, const char *format, ...)
 {
-	g_autofree char *line = NULL;
+	g_autofree char *line = nullptr;
 	va_list ap;
 
 	va_start(ap, format);
@@ -41,8 +42,8 @@ group(const struct report *r, unsigned first, unsigned end)
 		for (unsigned j = 0; j < RESULT(r, i)->findings->len; j++) {
 			f = REPORTED(RESULT(r, i), j);
 			for (g = 0; g < groups->len &&
-			     !same_fault(
-				 ((GPtrArray *)groups->pdata[g])->pdata[0], f);)
+			    !same_fault(
+				((GPtrArray *)groups->pdata[g])->pdata[0], f);)
 				g++;
 			if (g == groups->len)
 				g_ptr_array_add(groups, g_ptr_array_new());
@@ -57,16 +58,16 @@ static void
 say_list(FILE *out, const char *label, const char *list)
 {
 	g_auto(GStrv) items = g_strsplit(list, "; ", -1);
-	g_autoptr(GString) line = g_string_new(NULL);
+	g_autoptr(GString) line = g_string_new(nullptr);
 
 	g_string_printf(line, "#   %s:", label);
-	for (char **item = items; *item != NULL; item++) {
+	for (char **item = items; *item != nullptr; item++) {
 		if (item != items && line->len + strlen(*item) + 2 > WIDTH) {
 			say(out, "%s", line->str);
 			g_string_assign(line, "#    ");
 		}
 		g_string_append_printf(
-		    line, " %s%s", *item, item[1] != NULL ? ";" : "");
+		    line, " %s%s", *item, item[1] != nullptr ? ";" : "");
 	}
 	say(out, "%s", line->str);
 }
@@ -76,7 +77,7 @@ write_fault(const struct report *r, const GPtrArray *same, FILE *out)
 {
 	const struct reported *f = same->pdata[0];
 	g_autofree char *replay = replay_command(r, f->result);
-	g_autoptr(GString) others = g_string_new(NULL);
+	g_autoptr(GString) others = g_string_new(nullptr);
 
 	for (unsigned i = 1; i < same->len; i++)
 		g_string_append_printf(others, " %s",
@@ -97,7 +98,7 @@ write_fault(const struct report *r, const GPtrArray *same, FILE *out)
 		say_list(out, "last events", f->events);
 	if (others->len > 0)
 		say(out, "#   also on:%s", others->str);
-	if (replay != NULL)
+	if (replay != nullptr)
 		say(out, "#   replay: %s", replay);
 }
 
@@ -106,16 +107,16 @@ write_scenario(const struct report *r, unsigned number, unsigned first,
     unsigned end, FILE *out)
 {
 	g_autoptr(GPtrArray) groups = group(r, first, end);
-	const struct result *result = RESULT(r, first), *unfinished = NULL;
+	const struct result *result = RESULT(r, first), *unfinished = nullptr;
 	unsigned failed = 0;
 
 	for (unsigned i = end; i-- > first;) {
 		failed += result_has_new(RESULT(r, i)) ||
-		    RESULT(r, i)->failure != NULL;
-		unfinished = RESULT(r, i)->failure != NULL ? RESULT(r, i) :
-							     unfinished;
+		    RESULT(r, i)->failure != nullptr;
+		unfinished = RESULT(r, i)->failure != nullptr ? RESULT(r, i) :
+								unfinished;
 	}
-	if (result->skipped != NULL)
+	if (result->skipped != nullptr)
 		say(out, "ok %u - %s # SKIP %s", number, result->scenario,
 		    result->skipped);
 	else if (end - first == 1)
@@ -129,9 +130,9 @@ write_scenario(const struct report *r, unsigned number, unsigned first,
 		    end - first);
 	for (unsigned g = 0; g < groups->len; g++)
 		write_fault(r, groups->pdata[g], out);
-	if (r->results->len == 1 && result->interleaving != NULL)
+	if (r->results->len == 1 && result->interleaving != nullptr)
 		interleaving_write(result->interleaving, out);
-	if (unfinished != NULL)
+	if (unfinished != nullptr)
 		say(out, "# pmcsim could not finish on %s: %s",
 		    unfinished->profile, unfinished->failure);
 }
@@ -168,7 +169,7 @@ report_write_text(const struct report *r, FILE *out)
 	say(out, "# %s, on a simulated PMU", title);
 	for (unsigned first = 0; first < r->results->len; first = end) {
 		for (end = first + 1; end < r->results->len &&
-		     RESULT(r, end)->scenario == RESULT(r, first)->scenario;)
+		    RESULT(r, end)->scenario == RESULT(r, first)->scenario;)
 			end++;
 		write_scenario(r, ++number, first, end, out);
 	}

@@ -22,14 +22,14 @@ timeline_new(unsigned ncpus, GError **err)
 
 	while (t.nbins > MIN_BINS && t.nbins * ncpus > ALL_BINS)
 		t.nbins /= 2;
-	t.shared = mmap(NULL,
+	t.shared = mmap(nullptr,
 	    sizeof(struct binned) + sizeof(struct bin) * t.nbins * ncpus,
 	    PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (t.shared != MAP_FAILED)
 		return (g_memdup2(&t, sizeof(t)));
 	(void)our_failure(
 	    err, "cannot share the run's chart: %s", g_strerror(errno));
-	return (NULL);
+	return (nullptr);
 }
 
 void
@@ -47,7 +47,7 @@ bin_add(struct bin *b, enum series s, double value)
 struct bin
 bins_sum(const struct bin *bins, unsigned count)
 {
-	struct bin sum = { 0 };
+	struct bin sum = {};
 
 	for (const struct bin *b = bins; b < bins + count; b++) {
 		sum.last_ps = MAX(sum.last_ps, b->last_ps);
@@ -114,7 +114,7 @@ on_pmi(const struct event *ev)
 	bin_add(b, SERIES_PERIOD_PS, (double)p->interval->busy_ps);
 	bin_add(b, SERIES_BASE, (double)p->session->base);
 	bin_add(b, SERIES_RELOAD, (double)p->interval->reload);
-	if (other.on[EV_PMI] != NULL)
+	if (other.on[EV_PMI] != nullptr)
 		other.on[EV_PMI](ev);
 }
 
@@ -126,16 +126,16 @@ on_delivered(const struct event *ev)
 	double mhz = got->sample->freq_mhz;
 	bool is_valid = (got->sample->flags & PMC_SAMPLE_F_FREQ_VALID) != 0;
 	struct bin *b = timeline_bin(
-	    timeline, got->cpu, d != NULL ? d->time_ps : ev->time_ps);
+	    timeline, got->cpu, d != nullptr ? d->time_ps : ev->time_ps);
 
 	b->seen[SEEN_SAMPLE]++;
 	b->seen[SEEN_INVALID] += !is_valid;
 	if (is_valid)
 		bin_add(b, SERIES_REPORTED_MHZ, mhz);
-	if (is_valid && d != NULL)
+	if (is_valid && d != nullptr)
 		bin_add(
 		    b, SERIES_ERROR_MHZ, ABS(mhz - interval_mhz(&d->interval)));
-	if (other.on[EV_DELIVERED] != NULL)
+	if (other.on[EV_DELIVERED] != nullptr)
 		other.on[EV_DELIVERED](ev);
 }
 
@@ -143,7 +143,7 @@ static void
 begin(void)
 {
 	timeline->shared->tsc_mhz = facts.tsc_mhz;
-	if (other.begin != NULL)
+	if (other.begin != nullptr)
 		other.begin();
 }
 
@@ -153,7 +153,7 @@ timeline_observe(const struct timeline *t, const struct rule *also)
 	static struct rule both;
 
 	timeline = t;
-	both = other = also != NULL ? *also : (struct rule){ 0 };
+	both = other = also != nullptr ? *also : (struct rule){};
 	both.begin = begin;
 	both.on[EV_PMI] = on_pmi;
 	both.on[EV_DELIVERED] = on_delivered;

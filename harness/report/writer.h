@@ -16,7 +16,8 @@ void put_coloured_line(FILE *out, const char *line);
 
 /* escape.c */
 char *printable(const char *text);
-void markup(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+[[gnu::format(printf, 2, 3)]]
+void markup(FILE *out, const char *format, ...);
 
 /* fault.c: findings that an author would mend with one edit. */
 struct fault {
@@ -67,7 +68,7 @@ struct listed {
 };
 
 #define LISTED(listing, number) \
-	(&g_array_index(listing, struct listed, (number)-1))
+	(&g_array_index(listing, struct listed, (number) - 1))
 
 GArray *listing_of(const struct subject *s, const char *file);
 char *location_file(const char *location, unsigned *line);

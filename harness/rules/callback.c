@@ -4,14 +4,14 @@ static void
 on_delivered(const struct event *ev)
 {
 	const struct delivery *got = ev->detail;
-	const struct session *s = got->debt != NULL ? got->debt->session :
-						      got->session;
+	const struct session *s = got->debt != nullptr ? got->debt->session :
+							 got->session;
 
 	if (ev->call->op == OP_NMI)
 		finding(&rule_callback, "in-nmi", ev,
 		    "expected the callback from hardclock, got it in the NMI "
 		    "handler, where not even a spin lock is safe");
-	if (s == NULL || got->session != s)
+	if (s == nullptr || got->session != s)
 		finding(&rule_callback, "argument", ev,
 		    "expected the argument given to the running session's "
 		    "start, "
@@ -24,8 +24,8 @@ on_delivered(const struct event *ev)
 	else if (s->state == SESSION_ENDED)
 		finding(&rule_callback, "after-stop", ev,
 		    "expected no callback after %s returned, and got one",
-		    s->ender != NULL ? op_phrase(s->ender->op) :
-				       "a failed start");
+		    s->ender != nullptr ? op_phrase(s->ender->op) :
+					  "a failed start");
 }
 
 const struct rule rule_callback = {

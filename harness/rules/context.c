@@ -20,7 +20,7 @@ obstacle(enum op op, enum wait_kind how, const struct context *c)
 		return ("in an epoch section");
 	if (how != WAIT_BLOCKS && c->mutexes > 0)
 		return ("with a mutex held");
-	return (NULL);
+	return (nullptr);
 }
 
 static void
@@ -31,7 +31,7 @@ on_sleepy(const struct event *ev)
 		[WAIT_MIGRATES] = "migrates" };
 	const char *why = obstacle(ev->call->op, ev->a, ev->detail);
 
-	if (why != NULL)
+	if (why != nullptr)
 		finding(&rule_context, kind_in(kinds[ev->a], ev->call->op).s,
 		    ev, "%s uses %s, which %s, %s", op_phrase(ev->call->op),
 		    (const char *)ev->b,

@@ -101,7 +101,7 @@ find_by_tsc(const struct queue *q, uint64_t tsc)
 	for (; low < q->end && (d = debt_at(q, low))->first_tsc <= tsc; low++)
 		if (!d->is_paid)
 			return (d);
-	return (NULL);
+	return (nullptr);
 }
 
 void
@@ -113,16 +113,16 @@ debts_on_sample(const struct event *ev)
 	struct queue *q = &queues[ev->cpu];
 	struct debt *d = find_by_tsc(q, sample->tsc);
 
-	if (d == NULL && sample->cpu < (unsigned)facts.ncpus &&
-	    (d = find_by_tsc(&queues[sample->cpu], sample->tsc)) != NULL)
+	if (d == nullptr && sample->cpu < (unsigned)facts.ncpus &&
+	    (d = find_by_tsc(&queues[sample->cpu], sample->tsc)) != nullptr)
 		q = &queues[delivery.cpu = sample->cpu];
 	/* With its TSC wrong, its other fields can still be judged. */
-	if (d == NULL && q->first < q->end)
+	if (d == nullptr && q->first < q->end)
 		d = debt_at(q, q->first);
 	outcome.samples++;
 	delivery.debt = d;
 	rules_derive(ev, EV_DELIVERED, &delivery);
-	if (d != NULL) {
+	if (d != nullptr) {
 		d->is_paid = true;
 		q->open--;
 		drop_paid(q);
@@ -167,7 +167,8 @@ debts_close(const struct event *ev, struct session *s)
 		for (size_t i = q->first; i < q->end; i++) {
 			if ((d = debt_at(q, i))->session != s || d->is_paid)
 				continue;
-			d->is_optional |= (ev->call->op != OP_STOP || s->may_be_torn) &&
+			d->is_optional |= (ev->call->op != OP_STOP ||
+					      s->may_be_torn) &&
 			    !was_overdue(q, d);
 			write_off(cpu, d, !was_overdue(q, d));
 		}

@@ -73,7 +73,7 @@ on_delivered(const struct event *ev)
 	const struct interval *iv;
 	struct trail trail;
 
-	if (d == NULL || d->is_baseless)
+	if (d == nullptr || d->is_baseless)
 		return;
 	iv = &d->interval;
 	trail = d->read_at != 0 ? (struct trail){ { d->read_at } } :

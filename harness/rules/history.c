@@ -97,10 +97,10 @@ history_format(int cpu, char *text, size_t size)
 			line, sizeof(line)))
 			shown[n++] = ev;
 	text[0] = '\0';
-	for (ev = NULL; n-- > 0; ev = shown[n]) {
-		if (ev != NULL)
+	for (ev = nullptr; n-- > 0; ev = shown[n]) {
+		if (ev != nullptr)
 			g_strlcat(text, "; ", size);
-		if (ev == NULL || ev->time_ps != shown[n]->time_ps) {
+		if (ev == nullptr || ev->time_ps != shown[n]->time_ps) {
 			snprintf(line, sizeof(line), "[%s] ",
 			    format_duration((double)shown[n]->time_ps).s);
 			g_strlcat(text, line, size);

@@ -61,7 +61,7 @@ ledger_is_armed(int cpu, const struct session *s)
 static bool
 is_samplers(const struct account *a, uint64_t counter)
 {
-	return (a->session != NULL && a->session->state != SESSION_ENDED &&
+	return (a->session != nullptr && a->session->state != SESSION_ENDED &&
 	    a->counter == (int)counter);
 }
 
@@ -71,7 +71,7 @@ pmi_of(const struct account *a, const struct interval *iv)
 	return ((struct pmi){
 	    .session = a->session,
 	    .interval = iv,
-	    .previous = a->has_previous ? &a->previous : NULL,
+	    .previous = a->has_previous ? &a->previous : nullptr,
 	    .counts = a->counts,
 	    .width = a->width,
 	    .trail = a->session->armed_at,
@@ -104,8 +104,8 @@ on_hardclock(const struct event *ev)
 	struct account *a = &accounts[ev->cpu];
 
 	/* Each hardclock is the same call. */
-	if (a->reader != NULL && a->reader->op == OP_HARDCLOCK)
-		a->reader = NULL;
+	if (a->reader != nullptr && a->reader->op == OP_HARDCLOCK)
+		a->reader = nullptr;
 }
 
 /* Intel's one control register has a start enable others' counters as well. */
@@ -134,11 +134,11 @@ static void
 on_enable(const struct event *ev)
 {
 	struct session *s = ev->call->op == OP_START ? session_of(ev->call) :
-						       NULL;
+						       nullptr;
 	struct account *a = &accounts[ev->cpu];
 	const struct sim_cpu *cpu = ev->detail;
 	const struct sim_counter *c = &cpu->counters[ev->a];
-	bool is_first = s != NULL && a->session != s && is_starts_own(a, ev);
+	bool is_first = s != nullptr && a->session != s && is_starts_own(a, ev);
 	struct pmi armed;
 
 	if (!is_first && !(is_samplers(a, ev->a) && a->is_stalled))
@@ -156,7 +156,7 @@ on_enable(const struct event *ev)
 	a->began_upset = false;
 	if (a->open.slack_ps != 0)
 		note_lead_in(a);
-	a->reader = NULL;
+	a->reader = nullptr;
 	if (!is_first)
 		return;
 	a->session = s;
@@ -164,7 +164,7 @@ on_enable(const struct event *ev)
 	a->counts = c->select.event;
 	a->width = c->width;
 	engine_trail(&s->armed_at);
-	armed = pmi_of(a, NULL);
+	armed = pmi_of(a, nullptr);
 	armed.programmed = ev->b;
 	rules_derive(ev, EV_ARMED, &armed);
 }
@@ -222,7 +222,7 @@ on_load(const struct event *ev)
 		/* A stop that has let go of the counter may not have returned
 		 * yet. */
 		if (is_samplers(a, ev->a) && a->session->may_have_ended)
-			a->session = NULL;
+			a->session = nullptr;
 	}
 }
 
@@ -230,7 +230,7 @@ static void
 owe(const struct event *ev, const struct account *a, bool is_optional)
 {
 	struct debt *d = debt_add(ev);
-	struct interval whole = { 0 };
+	struct interval whole = {};
 
 	d->session = a->session;
 	d->interval = a->open;
@@ -322,7 +322,7 @@ on_checkpoint(const struct event *ev)
 	struct pmi waiting;
 
 	debts_on_checkpoint(ev);
-	if (a->session == NULL || a->session->may_have_ended ||
+	if (a->session == nullptr || a->session->may_have_ended ||
 	    a->session->state != SESSION_RUNNING || cpu->nmi_blocked ||
 	    cpu->nmi_pending != 0)
 		return;

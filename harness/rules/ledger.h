@@ -60,11 +60,11 @@ struct interval {
 	uint64_t delay_ps; /* skid and time in handlers, within it */
 	uint32_t khz;	   /* at its end */
 	uint32_t peak_khz; /* near either end */
-	enum {
+	enum : uint8_t {
 		AFTER_START,
 		AFTER_PMI,
 		AFTER_STALL
-	} __attribute__((packed)) origin;
+	} origin;
 	bool is_steady;	   /* the clock never changed */
 	bool was_upset;	   /* APERF or MPERF was written, frozen or wrapped */
 	bool stepped_back; /* and it shows */

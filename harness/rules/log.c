@@ -7,7 +7,7 @@ static const struct {
 } kinds[] = {
 	[PROCESS_FORKS] = { PMCLOG_TYPE_PROCFORK, "PROCFORK" },
 	[PROCESS_EXECS] = { PMCLOG_TYPE_PROCEXEC, "PROCEXEC" },
-	[PROCESS_GAINED_PRIVILEGE] = { 0 },
+	[PROCESS_GAINED_PRIVILEGE] = {},
 	[PROCESS_EXITS] = { PMCLOG_TYPE_SYSEXIT, "SYSEXIT" },
 };
 
@@ -32,20 +32,20 @@ on_process(const struct event *ev)
 	const struct process *p = ev->detail;
 	const struct usage *a = usage_accounts();
 
-	while (a != NULL && !is_told(a, ev->a, p->bit))
+	while (a != nullptr && !is_told(a, ev->a, p->bit))
 		a = a->next;
-	owed[ev->a] += a != NULL && kinds[ev->a].type != 0;
+	owed[ev->a] += a != nullptr && kinds[ev->a].type != 0;
 }
 
 static void
 check_sample(const struct event *ev, const struct record *r)
 {
 	struct usage *a = usage_sampler(r->pmc_id);
-	const struct tally *t = a != NULL ? usage_tally(a, r->tid) : NULL;
+	const struct tally *t = a != nullptr ? usage_tally(a, r->tid) : nullptr;
 
-	if (a == NULL)
+	if (a == nullptr)
 		return;
-	if (t == NULL || (t->tid != 0 && t->pid != r->pid))
+	if (t == nullptr || (t->tid != 0 && t->pid != r->pid))
 		finding(&rule_log, "stranger", ev,
 		    "expected samples of the PMC's targets, got one of thread "
 		    "%u in process %u",

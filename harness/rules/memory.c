@@ -38,7 +38,7 @@ on_bad_free(const struct event *ev)
 {
 	const struct allocation *block = ev->detail;
 
-	if (block != NULL && block->start == ev->a)
+	if (block != nullptr && block->start == ev->a)
 		finding(&rule_memory, kind_in("double-free", ev->call->op).s,
 		    ev, "%s frees a block of %zu bytes that is free already",
 		    op_phrase(ev->call->op), block->size);

@@ -139,7 +139,7 @@ on_pmi(const struct event *ev)
 		return;
 	if (p->interval->origin == AFTER_START)
 		check_first(ev, p);
-	else if (p->previous != NULL)
+	else if (p->previous != nullptr)
 		check_steady(ev, p);
 	check_fallback(ev, p);
 }

@@ -100,7 +100,7 @@ on_audit(const struct event *ev)
 	compare(ev, "lvtpc", "LVTPC", want->lvtpc, now.lvtpc);
 	compare(ev, "frozen", "the counters' freeze", want->frozen, now.frozen);
 	compare(ev, "debugctl", "IA32_DEBUGCTL", want->debugctl, now.debugctl);
-	if (want->rows != NULL)
+	if (want->rows != nullptr)
 		compare_rows(ev, want->rows, audit->rows, audit->nrows);
 }
 

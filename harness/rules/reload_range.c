@@ -23,7 +23,7 @@ check_clamp(const struct event *ev, const struct pmi *p)
 	uint64_t least = least_reload(p->session), limit, most = most_reload(p);
 	double error, ideal;
 
-	if (p->counts != SIM_EV_CYCLES || p->previous == NULL ||
+	if (p->counts != SIM_EV_CYCLES || p->previous == nullptr ||
 	    !p->previous->is_steady || !iv->is_steady || iv->was_upset ||
 	    !interval_has_ratio(iv))
 		return;

@@ -14,7 +14,7 @@ const struct rule *const all_rules[] = { &rule_freq_value, &rule_period,
 	&rule_nmi_unclaimed, &rule_memory, &rule_leak, &rule_lock,
 	&rule_context, &rule_hang, &rule_pmu_state, &rule_bystander,
 	&rule_count, &rule_sample_count, &rule_log, &rule_switch,
-	&rule_firmware, NULL };
+	&rule_firmware, nullptr };
 
 struct facts facts;
 struct outcome outcome;
@@ -28,12 +28,12 @@ enlist(const struct rule *rule)
 	size_t n;
 
 	for (int kind = 0; kind < NEVENT_KINDS; kind++) {
-		for (n = 0; observers[kind][n] != NULL; n++)
+		for (n = 0; observers[kind][n] != nullptr; n++)
 			continue;
 		g_assert(n < MAX_OBSERVERS);
 		observers[kind][n] = rule->on[kind];
 	}
-	if (rule->begin != NULL)
+	if (rule->begin != nullptr)
 		rule->begin();
 }
 
@@ -47,16 +47,17 @@ rules_begin(const struct facts *f, const struct rule *extra)
 	history_begin();
 	enlist(&ledger);
 	enlist(&usage_ledger);
-	for (const struct rule *const *rule = all_rules; *rule != NULL; rule++)
+	for (const struct rule *const *rule = all_rules; *rule != nullptr;
+	    rule++)
 		enlist(*rule);
-	if (extra != NULL)
+	if (extra != nullptr)
 		enlist(extra);
 }
 
 static inline void
 dispatch(const struct event *ev)
 {
-	for (observer_fn *const *o = observers[ev->kind]; *o != NULL; o++)
+	for (observer_fn *const *o = observers[ev->kind]; *o != nullptr; o++)
 		(*o)(ev);
 }
 
@@ -82,16 +83,16 @@ new_finding(const struct rule *rule, const char *kind, const struct event *ev)
 	struct finding *f;
 
 	for (f = outcome.findings; f < outcome.findings + outcome.nfindings;
-	     f++) {
+	    f++) {
 		if (strcmp(f->kind, kind) != 0 ||
 		    strcmp(f->rule, rule->name) != 0)
 			continue;
 		if (++f->repeats == ENOUGH_REPEATS && !facts.is_patient)
 			run_end();
-		return (NULL);
+		return (nullptr);
 	}
 	if (outcome.nfindings == MAX_FINDINGS)
-		return (NULL);
+		return (nullptr);
 	outcome.nfindings++;
 	g_strlcpy(f->rule, rule->name, sizeof(f->rule));
 	g_strlcpy(f->kind, kind, sizeof(f->kind));
@@ -99,16 +100,16 @@ new_finding(const struct rule *rule, const char *kind, const struct event *ev)
 	f->time_ps = ev->time_ps;
 	f->repeats = 1;
 	if (facts.is_quiet)
-		return (NULL);
+		return (nullptr);
 	history_format(ev->cpu, f->events, sizeof(f->events));
 	return (f);
 }
 
-static G_GNUC_PRINTF(2, 0) void describe(
-    struct finding *f, const char *format, va_list ap)
+[[gnu::format(printf, 2, 0)]] static void
+describe(struct finding *f, const char *format, va_list ap)
 {
 	g_vsnprintf(f->message, sizeof(f->message), format, ap);
-	if (on_finding != NULL)
+	if (on_finding != nullptr)
 		on_finding(f);
 }
 
@@ -119,7 +120,7 @@ finding(const struct rule *rule, const char *kind, const struct event *ev,
 	struct finding *f = new_finding(rule, kind, ev);
 	va_list ap;
 
-	if (f == NULL)
+	if (f == nullptr)
 		return;
 	engine_trail(&f->trail);
 	if (ev->pc != 0 && ev->pc != f->trail.pc[0])
@@ -138,7 +139,7 @@ finding_at(const struct rule *rule, const char *kind, const struct event *ev,
 	struct finding *f = new_finding(rule, kind, ev);
 	va_list ap;
 
-	if (f == NULL)
+	if (f == nullptr)
 		return;
 	f->trail = *trail;
 	va_start(ap, format);

@@ -81,11 +81,12 @@ void rules_derive(
     const struct event *from, enum event_kind kind, const void *detail);
 
 /* Placed at the event's pc, or else where the module is now. */
+[[gnu::format(printf, 4, 5)]]
 void finding(const struct rule *rule, const char *kind, const struct event *ev,
-    const char *format, ...) G_GNUC_PRINTF(4, 5);
+    const char *format, ...);
+[[gnu::format(printf, 5, 6)]]
 void finding_at(const struct rule *rule, const char *kind,
-    const struct event *ev, const struct trail *trail, const char *format, ...)
-    G_GNUC_PRINTF(5, 6);
+    const struct event *ev, const struct trail *trail, const char *format, ...);
 
 /* "kind-in-start": the same fault in another operation is another finding. */
 struct kind {

@@ -32,9 +32,9 @@ debtor_of(int cpu, uint32_t tid)
 
 	if (tid == 0)
 		return (&cpus[cpu].own);
-	while (d != NULL && d->tid != tid)
+	while (d != nullptr && d->tid != tid)
 		d = d->next;
-	if (d != NULL)
+	if (d != nullptr)
 		return (d);
 	d = zone_alloc(ZONE_STATE, sizeof(*d));
 	*d = (struct debtor){ threads, tid };
@@ -48,7 +48,7 @@ on_enable(const struct event *ev)
 	uint32_t bit = BIT(ev->a);
 	struct cpu *c;
 
-	if (cpus == NULL || call->op == OP_HARDCLOCK)
+	if (cpus == nullptr || call->op == OP_HARDCLOCK)
 		return;
 	c = &cpus[ev->cpu];
 	c->system &= ~bit;
@@ -65,7 +65,7 @@ on_overflow(const struct event *ev)
 	uint32_t tid;
 	struct cpu *c;
 
-	if (cpus == NULL ||
+	if (cpus == nullptr ||
 	    !kern.cpus[ev->cpu].sim.counters[ev->a].select.interrupt)
 		return;
 	c = &cpus[ev->cpu];
@@ -80,7 +80,7 @@ on_overflow(const struct event *ev)
 static void
 on_hardclock(const struct event *ev)
 {
-	if (cpus != NULL)
+	if (cpus != nullptr)
 		cpus[ev->cpu].queued = 0;
 }
 
@@ -92,8 +92,8 @@ on_record(const struct event *ev)
 	struct tally *t;
 
 	if (r->type != PMCLOG_TYPE_CALLCHAIN ||
-	    (a = usage_sampler(r->pmc_id)) == NULL ||
-	    (t = usage_tally(a, r->tid)) == NULL)
+	    (a = usage_sampler(r->pmc_id)) == nullptr ||
+	    (t = usage_tally(a, r->tid)) == nullptr)
 		return;
 	outcome.samples++;
 	t->samples++;
@@ -154,7 +154,7 @@ on_pmc(const struct event *ev)
 
 	if (pmc->request.reload == 0)
 		return;
-	if (cpus == NULL)
+	if (cpus == nullptr)
 		cpus = zone_alloc(ZONE_STATE, facts.ncpus * sizeof(*cpus));
 	if (ev->a == NEWS_STARTED || ev->a == NEWS_STOPPING ||
 	    ev->a == NEWS_DETACHING)
@@ -163,10 +163,10 @@ on_pmc(const struct event *ev)
 	if (ev->a != NEWS_LOG_CLOSED)
 		return;
 	d = pmc->request.cpu >= 0 ? &cpus[ev->cpu].own : threads;
-	for (; d != NULL; d = d->next)
+	for (; d != nullptr; d = d->next)
 		check_debtor(ev, pmc->account, d);
-	for (const struct tally *t = pmc->account->tallies; t != NULL;
-	     t = t->next)
+	for (const struct tally *t = pmc->account->tallies; t != nullptr;
+	    t = t->next)
 		check_tally(ev, pmc->account, t);
 }
 

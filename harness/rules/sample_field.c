@@ -77,7 +77,7 @@ on_delivered(const struct event *ev)
 	const struct sample *s = got->sample;
 	const struct debt *d = got->debt;
 
-	if (d == NULL || d->is_baseless)
+	if (d == nullptr || d->is_baseless)
 		return;
 	expect(ev, "hs_cpu", got->cpu, s->cpu);
 	expect(ev, "hs_pid", d->thread.pid, s->pid);

@@ -7,9 +7,9 @@ on_delivered(const struct event *ev)
 
 	/* A sample that is too early or too late is the callback rule's. */
 	if (ev->call->op == OP_NMI ||
-	    (got->session != NULL && got->session->state == SESSION_ENDED))
+	    (got->session != nullptr && got->session->state == SESSION_ENDED))
 		return;
-	if (got->debt == NULL)
+	if (got->debt == nullptr)
 		finding(&rule_sample_spurious, "extra", ev,
 		    "expected one sample for each overflow of the sampler's "
 		    "counter, got another (hs_pmc_id %#x)",

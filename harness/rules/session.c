@@ -20,7 +20,7 @@ session_of(const struct call *start)
 {
 	struct session *s = newest;
 
-	while (s != NULL && s->start != start)
+	while (s != nullptr && s->start != start)
 		s = s->older;
 	return (s);
 }
@@ -30,7 +30,7 @@ session_by_cookie(uintptr_t cookie)
 {
 	struct session *s = newest;
 
-	while (s != NULL && COOKIE(s->start->number) != cookie)
+	while (s != nullptr && COOKIE(s->start->number) != cookie)
 		s = s->older;
 	return (s);
 }
@@ -39,7 +39,7 @@ session_by_cookie(uintptr_t cookie)
 bool
 session_has_twin(const struct session *s)
 {
-	for (const struct session *o = newest; o != NULL; o = o->older)
+	for (const struct session *o = newest; o != nullptr; o = o->older)
 		if (o != s && o->state == SESSION_RUNNING && !o->may_have_ended)
 			return (!s->may_have_ended);
 	return (false);
@@ -57,17 +57,17 @@ session_on_call(const struct event *ev)
 		s->base = MAX(ev->call->reload, facts.floor);
 		s->may_have_ended = enders_running > 0;
 		s->doubted_ps = enders_running > 0 ? ev->time_ps : SIM_NEVER;
-		for (struct session *o = newest; o != NULL; o = o->older)
+		for (struct session *o = newest; o != nullptr; o = o->older)
 			if (o->state != SESSION_ENDED)
 				o->had_rival = s->had_rival = true;
 		newest = s;
 	} else if (is_ender(ev->call)) {
 		enders_running++;
-		for (s = newest; s != NULL; s = s->older) {
+		for (s = newest; s != nullptr; s = s->older) {
 			s->may_have_ended = true;
 			s->doubted_ps = MIN(s->doubted_ps, ev->time_ps);
 			s->may_be_torn |= ev->call->op != OP_STOP;
-			if (s->state == SESSION_RUNNING && s->ender == NULL)
+			if (s->state == SESSION_RUNNING && s->ender == nullptr)
 				s->ender = ev->call;
 		}
 	}
@@ -96,7 +96,7 @@ session_on_return(const struct event *ev)
 			end(ev, s);
 	} else if (is_ender(ev->call)) {
 		enders_running--;
-		for (s = newest; s != NULL; s = s->older)
+		for (s = newest; s != nullptr; s = s->older)
 			if (s->ender == ev->call)
 				end(ev, s);
 	}

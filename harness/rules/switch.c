@@ -8,7 +8,7 @@ static RUN_STATE uint32_t *loaded; /* by CPU: counters that a switch enabled */
 static void
 on_enable(const struct event *ev)
 {
-	if (loaded == NULL || ev->call->op != OP_SWITCH)
+	if (loaded == nullptr || ev->call->op != OP_SWITCH)
 		return;
 	loaded[ev->cpu] |= BIT(ev->a);
 	engine_trail(&enabled_at);
@@ -20,7 +20,7 @@ on_switch(const struct event *ev)
 	const struct sim_cpu *cpu = &kern.cpus[ev->cpu].sim;
 	uint32_t left;
 
-	if (loaded == NULL)
+	if (loaded == nullptr)
 		loaded = zone_alloc(ZONE_STATE, facts.ncpus * sizeof(*loaded));
 	if (ev->a != SWITCH_OUT_ENDS)
 		return;

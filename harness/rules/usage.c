@@ -36,7 +36,7 @@ static RUN_STATE struct trail enabled_at[2]; /* in system and process mode */
 static struct place *
 place_of(int cpu)
 {
-	if (places == NULL) {
+	if (places == nullptr) {
 		places = zone_alloc(ZONE_STATE, facts.ncpus * sizeof(*places));
 		for (int i = 0; i < facts.ncpus; i++)
 			places[i].sim = &kern.cpus[i].sim;
@@ -57,11 +57,11 @@ usage_sampler(uint32_t id)
 	uint32_t cpu = PMC_ID_TO_CPU(id);
 	struct usage *a = process_accounts;
 
-	if (accounts != NULL && cpu < (uint32_t)facts.ncpus)
+	if (accounts != nullptr && cpu < (uint32_t)facts.ncpus)
 		a = place_of((int)cpu)->accounts;
-	while (a != NULL && a->pmc->id != id)
+	while (a != nullptr && a->pmc->id != id)
 		a = a->peer;
-	return (a != NULL && a->pmc->request.reload != 0 ? a : NULL);
+	return (a != nullptr && a->pmc->request.reload != 0 ? a : nullptr);
 }
 
 uint32_t
@@ -95,7 +95,7 @@ usage_tally(struct usage *a, uint32_t tid)
 {
 	struct tally *t = a->tallies;
 
-	while (t != NULL && t->tid != tid && !is_system(a))
+	while (t != nullptr && t->tid != tid && !is_system(a))
 		t = t->next;
 	return (t);
 }
@@ -103,9 +103,9 @@ usage_tally(struct usage *a, uint32_t tid)
 struct tally
 usage_total(const struct usage *a)
 {
-	struct tally total = { 0 };
+	struct tally total = {};
 
-	for (const struct tally *t = a->tallies; t != NULL; t = t->next) {
+	for (const struct tally *t = a->tallies; t != nullptr; t = t->next) {
 		total.least += t->least;
 		total.most += t->most;
 		total.rounding += t->rounding;
@@ -118,7 +118,7 @@ open_tally(struct usage *a, uint32_t tid, uint32_t pid)
 {
 	struct tally *t = usage_tally(a, tid);
 
-	if (t != NULL)
+	if (t != nullptr)
 		return (t);
 	t = zone_alloc(ZONE_STATE, sizeof(*t));
 	*t = (struct tally){ a->tallies, tid, pid };
@@ -169,7 +169,8 @@ review(struct usage *a, int cpu)
 {
 	const struct place *p = place_of(cpu);
 	struct meter *m = accrue(a, cpu);
-	bool is_target = p->process != NULL && (a->targets & p->process->bit);
+	bool is_target = p->process != nullptr &&
+	    (a->targets & p->process->bit);
 
 	if (is_system(a)) {
 		m->may_count = a->may_count;
@@ -207,10 +208,10 @@ on_switch(const struct event *ev)
 	struct place *p = place_of(ev->cpu);
 	bool is_over = ev->a == SWITCH_OUT_ENDS;
 
-	p->process = is_over ? NULL : ev->detail;
-	p->tid = p->process != NULL ? (uint32_t)ev->b : 0;
+	p->process = is_over ? nullptr : ev->detail;
+	p->tid = p->process != nullptr ? (uint32_t)ev->b : 0;
 	p->disturbances += ev->a == SWITCH_IN_BEGINS ? 2 : 0;
-	for (struct usage *a = process_accounts; a != NULL; a = a->peer)
+	for (struct usage *a = process_accounts; a != nullptr; a = a->peer)
 		switch_meter(a, ev->cpu, ev->a);
 }
 
@@ -219,7 +220,7 @@ on_process(const struct event *ev)
 {
 	const struct process *p = ev->detail;
 
-	for (struct usage *a = process_accounts; a != NULL; a = a->peer) {
+	for (struct usage *a = process_accounts; a != nullptr; a = a->peer) {
 		if ((a->targets & p->bit) == 0)
 			continue;
 		if (ev->a == PROCESS_FORKS && a->pmc->request.descendants)
@@ -280,7 +281,7 @@ set_dead(int cpu, bool is_dead)
 	struct place *p;
 	uint64_t events;
 
-	if (accounts == NULL || (p = place_of(cpu))->is_dead == is_dead)
+	if (accounts == nullptr || (p = place_of(cpu))->is_dead == is_dead)
 		return;
 	for (int e = 0; e < SIM_NEVENTS; e++) {
 		events = sim_events(p->sim, e);
@@ -294,7 +295,7 @@ set_dead(int cpu, bool is_dead)
 static void
 on_overflow(const struct event *ev)
 {
-	if (accounts != NULL &&
+	if (accounts != nullptr &&
 	    place_of(ev->cpu)->sim->counters[ev->a].select.interrupt)
 		set_dead(ev->cpu, true);
 }
@@ -308,7 +309,7 @@ on_interrupt(const struct event *ev)
 static void
 on_enable(const struct event *ev)
 {
-	if (accounts != NULL && !ev->call->starts_pmc &&
+	if (accounts != nullptr && !ev->call->starts_pmc &&
 	    (ev->call->op == OP_SYSCALL || ev->call->op == OP_SWITCH))
 		engine_trail(&enabled_at[ev->call->op == OP_SWITCH]);
 }

@@ -10,8 +10,8 @@ add_text(yaml_document_t *d, const char *text, yaml_scalar_style_t style)
 {
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
 
-	return (
-	    yaml_document_add_scalar(d, NULL, (yaml_char_t *)valid, -1, style));
+	return (yaml_document_add_scalar(
+	    d, nullptr, (yaml_char_t *)valid, -1, style));
 }
 
 static void
@@ -32,7 +32,7 @@ on_output(void *text, unsigned char *bytes, size_t size)
 char *
 case_dump(yaml_document_t *d)
 {
-	GString *text = g_string_new(NULL);
+	GString *text = g_string_new(nullptr);
 	yaml_emitter_t emitter;
 
 	yaml_emitter_initialize(&emitter);
@@ -48,12 +48,12 @@ char *
 case_format(const struct plan *plan, char *const *findings)
 {
 	const struct scenario *s = plan->variant->scenario;
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 	yaml_document_t d;
 	int list;
 
-	yaml_document_initialize(&d, NULL, NULL, NULL, 1, 1);
-	yaml_document_add_mapping(&d, NULL, YAML_BLOCK_MAPPING_STYLE);
+	yaml_document_initialize(&d, nullptr, nullptr, nullptr, 1, 1);
+	yaml_document_add_mapping(&d, nullptr, YAML_BLOCK_MAPPING_STYLE);
 	add_pair(&d, "version", add_text(&d, G_STRINGIFY(CASE_VERSION), 0));
 	add_pair(&d, "name", add_text(&d, plan->variant->name, 0));
 	add_pair(&d, "profile", add_text(&d, plan->profile->name, 0));
@@ -62,16 +62,18 @@ case_format(const struct plan *plan, char *const *findings)
 		    &d, "engine", add_text(&d, engine_names[engine_kind], 0));
 	if (plan->trace != plan->clock)
 		add_pair(&d, "folder", add_text(&d, s->folder, 0));
-	list = yaml_document_add_sequence(&d, NULL, YAML_BLOCK_SEQUENCE_STYLE);
-	for (; *findings != NULL; findings++)
+	list = yaml_document_add_sequence(
+	    &d, nullptr, YAML_BLOCK_SEQUENCE_STYLE);
+	for (; *findings != nullptr; findings++)
 		yaml_document_append_sequence_item(
 		    &d, list, add_text(&d, *findings, 0));
 	add_pair(&d, "findings", list);
 	add_pair(
 	    &d, "scenario", add_text(&d, s->text, YAML_LITERAL_SCALAR_STYLE));
 	text = case_dump(&d);
-	return (g_strconcat(
-	    "# A pmcsim case: `pmcsim replay FILE [SUBJECT]'.\n", text, NULL));
+	return (
+	    g_strconcat("# A pmcsim case: `pmcsim replay FILE [SUBJECT]'.\n",
+		text, nullptr));
 }
 
 /* Where the name has to change, or the text is not ours, a hash tells cases
@@ -81,9 +83,9 @@ case_file_name(const struct plan *plan)
 {
 	const struct scenario *s = plan->variant->scenario;
 	g_autofree char *name = g_strconcat(
-	    plan->variant->name, "@", plan->profile->name, NULL);
-	g_autofree char *content = g_strconcat(
-	    name, s->text, s->findings != NULL ? s->findings[0] : NULL, NULL);
+	    plan->variant->name, "@", plan->profile->name, nullptr);
+	g_autofree char *content = g_strconcat(name, s->text,
+	    s->findings != nullptr ? s->findings[0] : nullptr, nullptr);
 	g_autofree char *hash = g_compute_checksum_for_string(
 	    G_CHECKSUM_SHA256, content, -1);
 
@@ -99,7 +101,7 @@ find_variant(const struct scenario *s, const char *name)
 	for (unsigned i = 0; i < s->variants->len; i++)
 		if (strcmp((v = s->variants->pdata[i])->name, name) == 0)
 			return (v);
-	return (NULL);
+	return (nullptr);
 }
 
 /* A scenario with the case's one variant, and its one profile. */
@@ -107,28 +109,29 @@ static struct scenario *
 scenario_of(struct binder *b, const struct saved_case *c)
 {
 	g_autofree char *name = g_strndup(c->name, strcspn(c->name, "/"));
-	g_autofree char *label = g_strconcat(b->file->name, ": scenario", NULL);
+	g_autofree char *label = g_strconcat(
+	    b->file->name, ": scenario", nullptr);
 	const struct variant *v;
 	struct scenario *s;
 
-	if (profile_find(c->profile, b->err) == NULL) {
+	if (profile_find(c->profile, b->err) == nullptr) {
 		g_prefix_error(b->err, "%s: ", b->file->name);
-		return (NULL);
+		return (nullptr);
 	}
-	if ((s = scenario_parse(name, label, c->text, b->err)) == NULL)
-		return (NULL);
+	if ((s = scenario_parse(name, label, c->text, b->err)) == nullptr)
+		return (nullptr);
 	/* A relative folder lets a case travel with its trace. */
-	if (c->folder != NULL)
+	if (c->folder != nullptr)
 		s->folder = g_canonicalize_filename(c->folder, s->folder);
-	if ((v = find_variant(s, c->name)) == NULL) {
+	if ((v = find_variant(s, c->name)) == nullptr) {
 		bind_fail(b, bind_root(b), "its scenario has no variant '%s'",
 		    c->name);
-		return (NULL);
+		return (nullptr);
 	}
 	s->variants->pdata[0] = (void *)v;
 	g_ptr_array_set_size(s->variants, 1);
-	s->profiles = g_strdupv((char *[]){ c->profile, NULL });
-	s->needs = NULL;
+	s->profiles = g_strdupv((char *[]){ c->profile, nullptr });
+	s->needs = nullptr;
 	s->findings = c->findings;
 	s->engine = c->engine;
 	return (s);
@@ -146,24 +149,25 @@ parse(const char *path, const char *text, GError **err)
 		{ SAVED(folder, "folder", bind_string) },
 		{ SAVED(findings, "findings", bind_strings) },
 		{ SAVED(text, "scenario", bind_string) },
-		{ 0 },
+		{},
 	};
 	struct binder b = { .err = err };
-	struct saved_case c = { 0 };
+	struct saved_case c = {};
 	yaml_node_t *version;
 
-	if ((b.file = yaml_file_parse(path, text, err)) == NULL)
-		return (NULL);
+	if ((b.file = yaml_file_parse(path, text, err)) == nullptr)
+		return (nullptr);
 	/* A newer format's unknown keys should not hide that it is newer. */
 	version = bind_find(&b, bind_root(&b), "version");
-	if ((version != NULL && !bind_version(&b, fields, version, NULL)) ||
+	if ((version != nullptr &&
+		!bind_version(&b, fields, version, nullptr)) ||
 	    !bind_mapping(&b, bind_root(&b), fields, &c))
-		return (NULL);
-	if (c.name != NULL && c.profile != NULL && c.text != NULL)
+		return (nullptr);
+	if (c.name != nullptr && c.profile != nullptr && c.text != nullptr)
 		return (scenario_of(&b, &c));
 	bind_fail(&b, bind_root(&b),
 	    "not a case: it needs 'name', 'profile' and 'scenario'");
-	return (NULL);
+	return (nullptr);
 }
 
 struct plan *
@@ -172,10 +176,10 @@ case_read(const char *path, GError **err)
 	g_autofree char *text = file_read_text(path, MAX_CASE_SIZE, err);
 	const struct scenario *s;
 
-	if (text == NULL || (s = parse(path, text, err)) == NULL)
-		return (NULL);
+	if (text == nullptr || (s = parse(path, text, err)) == nullptr)
+		return (nullptr);
 	return (plan_make(
-	    s->variants->pdata[0], profile_find(s->profiles[0], NULL), err));
+	    s->variants->pdata[0], profile_find(s->profiles[0], nullptr), err));
 }
 
 /* Among scenarios, a case goes by its file's name. */
@@ -186,17 +190,17 @@ case_as_scenario(
 	struct scenario *s = parse(path, text, err);
 	struct variant *v;
 
-	if (s == NULL)
-		return (NULL);
-	if (g_path_is_absolute(profile_find(s->profiles[0], NULL)->name)) {
+	if (s == nullptr)
+		return (nullptr);
+	if (g_path_is_absolute(profile_find(s->profiles[0], nullptr)->name)) {
 		(void)bad_input(err,
 		    "%s: its profile is not built in, so only `pmcsim replay' "
 		    "can play it",
 		    path);
-		return (NULL);
+		return (nullptr);
 	}
 	v = s->variants->pdata[0];
-	v->name = g_strconcat(name, v->name + strlen(s->name), NULL);
+	v->name = g_strconcat(name, v->name + strlen(s->name), nullptr);
 	s->name = g_strdup(name);
 	return (s);
 }

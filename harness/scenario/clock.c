@@ -27,12 +27,12 @@ bind_speed(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 	const char *unit;
 	uint64_t khz, ppm;
 
-	if (s == NULL)
+	if (s == nullptr)
 		return (false);
 	unit = scan_decimal(s, 6, &ppm);
 	if (strcmp(s, "min") == 0 || strcmp(s, "max") == 0)
 		khz = s[1] == 'i' ? m->min_khz : m->max_khz;
-	else if (unit != NULL && strcmp(unit, "x") == 0)
+	else if (unit != nullptr && strcmp(unit, "x") == 0)
 		khz = MIN(ppm, UINT32_MAX) * m->tsc_khz / PPM;
 	else
 		return (bind_mhz(b, f, node, to));
@@ -61,7 +61,7 @@ write_out(struct plan *plan, const struct entry *e, int cpu, GError **err)
 	uint64_t last = e->every_ps != 0 ? e->over_ps / e->every_ps : 0;
 	uint32_t first_khz;
 
-	if (trace_latest(plan->clock, cpu) != NULL)
+	if (trace_latest(plan->clock, cpu) != nullptr)
 		p = *trace_latest(plan->clock, cpu);
 	if (p.at_ps > e->at_ps)
 		return (bad_input(err,
@@ -96,7 +96,7 @@ add_entry(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		{ ENTRY(other_khz, "alternate_with", bind_speed) },
 		{ ENTRY(every_ps, "every", bind_duration) },
 		{ ENTRY(over_ps, "over", bind_duration) },
-		{ 0 },
+		{},
 	};
 	struct entry e = { .cpu = ALL_CPUS, KEEP, KEEP, KEEP };
 	struct plan *plan = b->context;
@@ -123,5 +123,5 @@ add_entry(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 bool
 bind_clock(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
-	return (bind_each(b, f, node, add_entry, NULL));
+	return (bind_each(b, f, node, add_entry, nullptr));
 }

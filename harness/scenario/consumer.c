@@ -66,7 +66,7 @@ consumer_start(const struct step *s)
 	kernel_call(call, s->event, s->value, s->has_no_callback ? 0 : callback,
 	    COOKIE(call->number));
 	if (s->fail != FAIL_NOTHING)
-		fail_arm(NULL, FAIL_NOTHING, 0);
+		fail_arm(nullptr, FAIL_NOTHING, 0);
 }
 
 void

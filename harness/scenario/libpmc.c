@@ -9,7 +9,7 @@
 struct process *
 libpmc_process(void)
 {
-	return (process_create(NULL, 0));
+	return (process_create(nullptr, 0));
 }
 
 void *

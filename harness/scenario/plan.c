@@ -12,7 +12,7 @@ bind_cpu(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 	g_autofree char *s = bind_text(b, node);
 	uint64_t cpu;
 
-	if (s == NULL)
+	if (s == nullptr)
 		return (false);
 	if (strcmp(s, "all") == 0 || strcmp(s, "*") == 0)
 		*(int *)to = ALL_CPUS;
@@ -34,7 +34,7 @@ plan_parse_count(
 	struct text power;
 	uint64_t ps = 0;
 
-	if (parse_duration(s, &ps, NULL)) {
+	if (parse_duration(s, &ps, nullptr)) {
 		*count = sim_scale(ps, plan->machine.tsc_khz, PS_PER_MS, &rest);
 		return (true);
 	}
@@ -42,7 +42,7 @@ plan_parse_count(
 	g_string_replace(text, "2^w", power.s, 0);
 	g_snprintf(power.s, sizeof(power.s), "2^%u", width - 1);
 	g_string_replace(text, "2^h", power.s, 0);
-	return (parse_integer(text->str, 0, UINT64_MAX, count, NULL) ||
+	return (parse_integer(text->str, 0, UINT64_MAX, count, nullptr) ||
 	    bad_input(err,
 		"'%s' is neither a count, such as 3000000, 9e9 or 2^w+1, nor a "
 		"time, such as 1ms",
@@ -62,7 +62,7 @@ bind_kernel(
 		{ KERNEL(idle_ticks, bind_bool) },
 		{ KERNEL(apic_pmi, bind_bool) },
 		{ KERNEL(hwpmc_hooks, bind_bool) },
-		{ 0 },
+		{},
 	};
 	const struct kernel_config *config = to;
 
@@ -82,7 +82,7 @@ add_workload(
 {
 #define WORK(member, key, bind) FIELD(struct workload_entry, member, key, bind)
 	static const char *const kinds[] = { "kernel", "user", "syscalls",
-		NULL };
+		nullptr };
 	static const struct field fields[] = {
 		{ WORK(cpu, "cpu", bind_cpu) },
 		{ WORK(w.kind, "kind", bind_enum), .names = kinds },
@@ -91,7 +91,7 @@ add_workload(
 		{ WORK(w.user_ps, "user", bind_duration) },
 		{ WORK(w.syscall_ps, "syscall", bind_duration) },
 		{ WORK(w, "rates", bind_rates) },
-		{ 0 },
+		{},
 	};
 	struct workload_entry e = { ALL_CPUS, { .frames = DEFAULT_FRAMES } };
 	struct plan *plan = b->context;
@@ -113,22 +113,22 @@ static bool
 bind_workloads(
     struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
-	return (bind_each(b, f, node, add_workload, NULL));
+	return (bind_each(b, f, node, add_workload, nullptr));
 }
 
 static bool
 bind_trace(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
-	g_autofree char *name = bind_text(b, node), *path = NULL;
+	g_autofree char *name = bind_text(b, node), *path = nullptr;
 	struct plan *plan = b->context;
 
-	if (name == NULL)
+	if (name == nullptr)
 		return (false);
 	if (plan->clock->rows > 0)
 		return (
 		    bind_fail(b, node, "give 'clock' or 'trace', not both"));
 	path = g_canonicalize_filename(name, plan->variant->scenario->folder);
-	if ((plan->trace = trace_load(path, b->err)) == NULL)
+	if ((plan->trace = trace_load(path, b->err)) == nullptr)
 		return (bind_blame(b, f, node));
 	return (plan->trace->cpus <= plan->cpus ||
 	    bind_fail(b, node, "trace: %s names CPU %u, and 'cpus' is %u", name,
@@ -140,7 +140,7 @@ bind_cpus(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
 	struct plan *plan = b->context;
 
-	if (node != NULL && !bind_integer(b, f, node, to))
+	if (node != nullptr && !bind_integer(b, f, node, to))
 		return (false);
 	plan->workloads = g_renew(struct workload, plan->workloads, plan->cpus);
 	for (uint32_t cpu = 0; cpu < plan->cpus; cpu++)
@@ -170,7 +170,7 @@ plan_make(const struct variant *v, const struct profile *p, GError **err)
 		{ "steps", bind_steps },
 		{ "threads", bind_threads },
 		{ "schedule", bind_schedule },
-		{ 0 },
+		{},
 	};
 	struct plan *plan = g_new(struct plan, 1);
 	struct binder b = { v->scenario->file, v->variables, plan, err };
@@ -192,14 +192,14 @@ plan_make(const struct variant *v, const struct profile *p, GError **err)
 		.anchors = g_array_new(FALSE, FALSE, sizeof(struct anchor)),
 	};
 	plan->trace = plan->clock;
-	bind_cpus(&b, NULL, NULL, NULL);
+	bind_cpus(&b, nullptr, nullptr, nullptr);
 	if (bind_mapping(&b, bind_root(&b), fields, plan) &&
 	    user_check(&b, plan) &&
-	    (plan->steps->len > 0 || plan->race != NULL ||
+	    (plan->steps->len > 0 || plan->race != nullptr ||
 		bind_fail(&b, bind_root(&b), "a scenario needs 'steps'")))
 		return (plan);
 	plan_free(plan);
-	return (NULL);
+	return (nullptr);
 }
 
 void

@@ -45,7 +45,7 @@ wait_for(uint64_t ps)
 	uint64_t until_ps = kern.now_ps + ps;
 
 	while (kern.now_ps < until_ps)
-		thread_sleep(NULL, until_ps);
+		thread_sleep(nullptr, until_ps);
 }
 
 /*
@@ -60,7 +60,7 @@ play_settle(void)
 	play_checkpoint();
 	workloads_park(true);
 	wait_for(SETTLE_TICKS * kern.tick_ps + kern.machine.profile->skid_ps);
-	emit(EV_SETTLED, 0, 0, NULL);
+	emit(EV_SETTLED, 0, 0, nullptr);
 }
 
 /* Stopping a counter can set off one last interrupt. */
@@ -118,8 +118,7 @@ upset(const struct step *s)
 	struct sim_perf *reg;
 	struct sim_cpu *sim;
 
-	FOREACH_CPU(cpu, s->cpu)
-	{
+	FOREACH_CPU(cpu, s->cpu) {
 		cpu_sync(&kern.cpus[cpu]);
 		sim = &kern.cpus[cpu].sim;
 		reg = s->verb == DO_APERF ? &sim->aperf : &sim->mperf;
@@ -148,8 +147,7 @@ change_clock(const struct step *s)
 {
 	struct sim_point point;
 
-	FOREACH_CPU(cpu, s->cpu)
-	{
+	FOREACH_CPU(cpu, s->cpu) {
 		cpu_sync(&kern.cpus[cpu]);
 		point = kern.cpus[cpu].sim.point;
 		*(s->verb == DO_MHZ ? &point.khz :
@@ -179,15 +177,14 @@ play_step(const struct step *s)
 		break;
 	case DO_PMCCONTROL:
 		FOREACH_CPU(cpu, s->cpu)
-		pmccontrol(cpu, s->choice);
+			pmccontrol(cpu, s->choice);
 		break;
 	case DO_APERF:
 	case DO_MPERF:
 		upset(s);
 		break;
 	case DO_NMI:
-		FOREACH_CPU(cpu, s->cpu)
-		{
+		FOREACH_CPU(cpu, s->cpu) {
 			cpu_sync(&kern.cpus[cpu]);
 			sim_nmi_raise(&kern.cpus[cpu].sim);
 		}
@@ -251,7 +248,7 @@ direct(void *arg)
 	blocks = heap_live_blocks();
 	for (unsigned i = 0; i < plan->steps->len; i++)
 		play_step(STEP(plan, i));
-	if (plan->race != NULL && module_is_up())
+	if (plan->race != nullptr && module_is_up())
 		race(p);
 	if (module_is_up())
 		finish(p, blocks);
@@ -276,7 +273,7 @@ play_run(const struct play *p)
 		.floor = MAX(plan->kernel.mincount, 1),
 		.has_aperf = cpu_has_aperf(),
 		.is_patient = p->is_patient,
-		.is_racing = plan->race != NULL,
+		.is_racing = plan->race != nullptr,
 	    },
 	    p->observer);
 	for (c = kern.cpus; c < kern.cpus + kern.ncpus; c++) {

@@ -43,9 +43,8 @@ void pmccontrol_restore(void);
 const struct row *pmccontrol_rows(int cpu, unsigned *count);
 
 /* The CPUs that a step names. */
-#define FOREACH_CPU(cpu, named)                                        \
-	for (int cpu = MAX(named, 0); /* NOLINT: a declaration */      \
-	     (cpu) < ((named) == ALL_CPUS ? kern.ncpus : (named) + 1); \
-	     (cpu)++)
+#define FOREACH_CPU(cpu, named)                                   \
+	for (int cpu = MAX(named, 0); /* NOLINT: a declaration */ \
+	    (cpu) < ((named) == ALL_CPUS ? kern.ncpus : (named) + 1); (cpu)++)
 
 #endif

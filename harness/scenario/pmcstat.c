@@ -25,7 +25,7 @@ pmcstat_init(void)
 static struct process *
 pmcstat(void)
 {
-	if (process == NULL)
+	if (process == nullptr)
 		process = libpmc_process();
 	return (process);
 }
@@ -78,13 +78,13 @@ pmcstat_step(const struct step *s)
 		add_pmcs(s, ALL_CPUS);
 	else
 		FOREACH_CPU(cpu, s->cpu)
-	add_pmcs(s, cpu);
+			add_pmcs(s, cpu);
 }
 
 void
 pmcstat_exit(void)
 {
-	if (process != NULL)
+	if (process != nullptr)
 		module_process_exit(g_steal_pointer(&process)->proc, true);
 	has_log = false;
 }
@@ -103,10 +103,10 @@ pmccontrol_rows(int cpu, unsigned *count)
 		abi_set(info + (size_t)n * abi->pm_pmcs.size, abi->pm_enabled,
 		    UINT32_MAX);
 	*(int32_t *)(void *)row_table = cpu;
-	module_syscall(PMC_OP_GETPMCINFO, row_table, (struct call){ 0 });
+	module_syscall(PMC_OP_GETPMCINFO, row_table, (struct call){});
 	for (n = 0; n < most &&
-	     abi_get(info + (size_t)n * abi->pm_pmcs.size, abi->pm_enabled) !=
-		 UINT32_MAX;)
+	    abi_get(info + (size_t)n * abi->pm_pmcs.size, abi->pm_enabled) !=
+		UINT32_MAX;)
 		n++;
 	row_count = MAX(row_count, n);
 	rows = zone_alloc(ZONE_STATE, n * sizeof(*rows));
@@ -136,7 +136,7 @@ pmccontrol(int cpu, enum pmccontrol_action action)
 	if (action == PMCCONTROL_LIST)
 		return;
 	for (ri = 0; ri < count &&
-	     rows[ri].class != (is_intel ? PMC_CLASS_IAF : PMC_CLASS_K8);)
+	    rows[ri].class != (is_intel ? PMC_CLASS_IAF : PMC_CLASS_K8);)
 		ri++;
 	argument = libpmc_argument();
 	*(int32_t *)argument = cpu;
@@ -145,7 +145,7 @@ pmccontrol(int cpu, enum pmccontrol_action action)
 	abi_set(argument, kern.abi->pm_state,
 	    enable ? PMC_STATE_FREE : PMC_STATE_DISABLED);
 	if (libpmc_call(
-		pmcstat(), PMC_OP_PMCADMIN, argument, (struct call){ 0 }) == 0)
+		pmcstat(), PMC_OP_PMCADMIN, argument, (struct call){}) == 0)
 		disabled[cpu] = !enable;
 }
 

@@ -64,15 +64,15 @@ pmu_event_generic(enum sim_vendor vendor, const char *name)
 		if (g_ascii_strcasecmp(name, generic[i].name) == 0)
 			select = vendor == SIM_INTEL ? generic[i].intel :
 						       generic[i].amd;
-	return (select != NONE ? event_of(vendor, select) :
-				 (struct pmu_event){ 0 });
+	return (
+	    select != NONE ? event_of(vendor, select) : (struct pmu_event){});
 }
 
 static bool
 no_such_event(
     const struct profile *p, const char *name, const char *why, GError **err)
 {
-	g_autoptr(GString) known = g_string_new(NULL);
+	g_autoptr(GString) known = g_string_new(nullptr);
 
 	for (size_t i = 0; i < nitems(generic); i++)
 		if (pmu_event_generic(p->machine.vendor, generic[i].name).class)
@@ -87,13 +87,13 @@ static bool
 ask_libpfm(
     const struct profile *p, const char *name, uint64_t *select, GError **err)
 {
-	g_autofree char *full = g_strconcat(p->pmu, "::", name, NULL);
+	g_autofree char *full = g_strconcat(p->pmu, "::", name, nullptr);
 	uint64_t codes[4];
 	pfm_pmu_encode_arg_t arg = { codes, .size = sizeof(arg),
 		.count = nitems(codes) };
 	int error;
 
-	if (p->pmu == NULL)
+	if (p->pmu == nullptr)
 		return (no_such_event(
 		    p, name, "the profile names no 'pmu' of libpfm4's", err));
 	/* The host's own PMU is of no account. */
@@ -106,7 +106,7 @@ ask_libpfm(
 		return (no_such_event(p, name, pfm_strerror(error), err));
 	*select = codes[0];
 	return ((arg.count == 1 && (~*select & (EVSEL_OS | EVSEL_USR)) == 0 &&
-		    strchr(name, ',') == NULL) ||
+		    strchr(name, ',') == nullptr) ||
 	    bad_input(err,
 		"'%s': pmcsim counts one event at a time, in every ring, with "
 		"one select register",
@@ -123,7 +123,7 @@ pmu_event_parse(const struct profile *p, const char *name,
 		return (true);
 	if ((name[0] != 'r' ||
 		!g_ascii_string_to_unsigned(
-		    name + 1, 16, 0, UINT64_MAX, &select, NULL)) &&
+		    name + 1, 16, 0, UINT64_MAX, &select, nullptr)) &&
 	    !ask_libpfm(p, name, &select, err))
 		return (false);
 	*event = event_of(p->machine.vendor, select);
@@ -143,7 +143,7 @@ bind_pmu_event(
 	struct profile p = *plan->profile;
 
 	p.machine = plan->machine;
-	return (name != NULL &&
+	return (name != nullptr &&
 	    (pmu_event_parse(&p, name, to, b->err) || bind_blame(b, f, node)));
 }
 
@@ -153,13 +153,13 @@ bind_rate(struct binder *b, const struct field *f, const yaml_node_pair_t *pair,
 {
 	yaml_document_t *document = &b->file->document;
 	yaml_node_t *key = yaml_document_get_node(document, pair->key);
-	g_autofree char *rate = NULL;
+	g_autofree char *rate = nullptr;
 	struct pmu_event event;
 	uint64_t value;
 
 	if (!bind_pmu_event(b, f, key, &event) ||
 	    (rate = bind_text(
-		 b, yaml_document_get_node(document, pair->value))) == NULL)
+		 b, yaml_document_get_node(document, pair->value))) == nullptr)
 		return (false);
 	if (event.counts <= SIM_EV_BUS_CYCLES || event.counts == SOFT_EVENT)
 		return (bind_fail(b, key,
@@ -186,7 +186,7 @@ bind_rates(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 	w->has_rates = true;
 	memcpy(w->per_mille, sim_usual_mix, sizeof(w->per_mille));
 	for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-	     pair < node->data.mapping.pairs.top; pair++)
+	    pair < node->data.mapping.pairs.top; pair++)
 		if (!bind_rate(b, f, pair, w->per_mille))
 			return (false);
 	return (true);

@@ -13,9 +13,10 @@
 #define NAMED(member, bind) SETTING(member, #member, bind)
 #define CPUID(member) SETTING(cpuid.member, #member, bind_integer)
 
-static const char *const vendors[] = { "intel", "amd", "hygon", "other", NULL };
+static const char *const vendors[] = { "intel", "amd", "hygon", "other",
+	nullptr };
 static const char *const aperf_kinds[] = { "real", "fault", "zero", "tsc",
-	"host", NULL };
+	"host", nullptr };
 
 static const struct field machine_fields[] = {
 	{ NAMED(vendor, bind_enum), .names = vendors },
@@ -62,7 +63,7 @@ static const struct field machine_fields[] = {
 	{ NAMED(stray_status, bind_integer) },
 	{ NAMED(firmware_counters, bind_integer), .max = 0xFF },
 	{ NAMED(dead_counters, bind_bool) },
-	{ 0 },
+	{},
 };
 
 static const struct field profile_fields[] = {
@@ -72,7 +73,7 @@ static const struct field profile_fields[] = {
 	{ FIELD(struct profile, pmu, "pmu", bind_string) },
 	{ FIELD(struct profile, tags, "tags", bind_strings) },
 	{ FIELD(struct profile, machine, "machine", bind_machine) },
-	{ 0 },
+	{},
 };
 
 bool
@@ -96,15 +97,15 @@ static bool
 inherit(struct binder *b, struct profile *p, const struct profile **base)
 {
 	yaml_node_t *node = bind_find(b, bind_root(b), "like");
-	g_autofree char *name = NULL;
+	g_autofree char *name = nullptr;
 
-	if (node == NULL)
+	if (node == nullptr)
 		return (true);
-	if ((name = bind_text(b, node)) == NULL)
+	if ((name = bind_text(b, node)) == nullptr)
 		return (false);
-	if (strpbrk(name, "/.") != NULL)
+	if (strpbrk(name, "/.") != nullptr)
 		return (bind_fail(b, node, "like: name a built-in profile"));
-	if ((*base = profile_find(name, b->err)) == NULL)
+	if ((*base = profile_find(name, b->err)) == nullptr)
 		return (bind_blame(b, &profile_fields[1], node));
 	p->machine = (*base)->machine;
 	return (true);
@@ -113,13 +114,13 @@ inherit(struct binder *b, struct profile *p, const struct profile **base)
 static struct profile *
 parse(const char *path, const char *text, GError **err)
 {
-	const struct profile *base = NULL;
-	struct profile p = { 0 };
+	const struct profile *base = nullptr;
+	struct profile p = {};
 	struct binder b = { .err = err };
 	bool ok;
 
-	if ((b.file = yaml_file_parse(path, text, err)) == NULL)
-		return (NULL);
+	if ((b.file = yaml_file_parse(path, text, err)) == nullptr)
+		return (nullptr);
 	ok = inherit(&b, &p, &base) &&
 	    bind_mapping(&b, bind_root(&b), profile_fields, &p) &&
 	    (p.machine.tsc_khz != 0 ||
@@ -129,12 +130,12 @@ parse(const char *path, const char *text, GError **err)
 		g_free(p.about);
 		g_free(p.pmu);
 		g_strfreev(p.tags);
-		return (NULL);
+		return (nullptr);
 	}
-	if (p.pmu == NULL && base != NULL)
+	if (p.pmu == nullptr && base != nullptr)
 		p.pmu = base->pmu;
-	if (p.tags == NULL)
-		p.tags = base != NULL ? base->tags : g_new0(char *, 1);
+	if (p.tags == nullptr)
+		p.tags = base != nullptr ? base->tags : g_new0(char *, 1);
 	return (g_memdup2(&p, sizeof(p)));
 }
 
@@ -148,7 +149,7 @@ name_of(const char *path)
 static bool
 unknown_profile(const char *name, GError **err)
 {
-	g_autoptr(GString) known = g_string_new(NULL);
+	g_autoptr(GString) known = g_string_new(nullptr);
 
 	for (const struct builtin_file *f = builtin_files; f->path; f++) {
 		if (g_str_has_prefix(f->path, FOLDER)) {
@@ -166,26 +167,26 @@ const struct profile *
 profile_find(const char *name, GError **err)
 {
 	static GHashTable *loaded;
-	g_autofree char *key = NULL, *path = NULL, *text = NULL;
-	bool is_file = strpbrk(name, "/.") != NULL;
+	g_autofree char *key = nullptr, *path = nullptr, *text = nullptr;
+	bool is_file = strpbrk(name, "/.") != nullptr;
 	struct profile *p;
 
-	if (loaded == NULL)
+	if (loaded == nullptr)
 		loaded = g_hash_table_new(g_str_hash, g_str_equal);
-	key = is_file ? g_canonicalize_filename(name, NULL) :
+	key = is_file ? g_canonicalize_filename(name, nullptr) :
 			g_ascii_strdown(name, -1);
-	if ((p = g_hash_table_lookup(loaded, key)) != NULL)
+	if ((p = g_hash_table_lookup(loaded, key)) != nullptr)
 		return (p);
 	if (is_file) {
 		path = g_strdup(name);
 		text = file_read_text(path, MIB, err);
 	} else {
-		path = g_strconcat(FOLDER, key, ".yaml", NULL);
-		if ((text = g_strdup(builtin_text(path))) == NULL)
+		path = g_strconcat(FOLDER, key, ".yaml", nullptr);
+		if ((text = g_strdup(builtin_text(path))) == nullptr)
 			unknown_profile(name, err);
 	}
-	if (text == NULL || (p = parse(path, text, err)) == NULL)
-		return (NULL);
+	if (text == nullptr || (p = parse(path, text, err)) == nullptr)
+		return (nullptr);
 	p->name = g_steal_pointer(&key);
 	g_hash_table_insert(loaded, p->name, p);
 	return (p);
@@ -196,9 +197,9 @@ profile_builtins(void)
 {
 	static GPtrArray *all;
 	const struct profile *p;
-	GError *error = NULL;
+	GError *error = nullptr;
 
-	if (all != NULL)
+	if (all != nullptr)
 		return (all);
 	all = g_ptr_array_new();
 	for (const struct builtin_file *f = builtin_files; f->path; f++) {

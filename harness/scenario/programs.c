@@ -17,7 +17,7 @@ program_numbered(uint32_t number)
 static struct process *
 new_program(struct process *parent)
 {
-	if (programs == NULL)
+	if (programs == nullptr)
 		programs = zone_alloc(
 		    ZONE_STATE, MAX_PROGRAMS * sizeof(void *));
 	programs[count] = process_create(parent, UINT64_C(1) << count);
@@ -71,22 +71,22 @@ act(void *arg)
 static void
 go_single(const struct process *p)
 {
-	while (p->tasks->sibling != NULL)
-		task_do(p->tasks, end_thread, NULL);
+	while (p->tasks->sibling != nullptr)
+		task_do(p->tasks, end_thread, nullptr);
 }
 
 static void
 end(const struct process *p)
 {
 	go_single(p);
-	task_do(p->tasks, end_process, NULL);
+	task_do(p->tasks, end_process, nullptr);
 }
 
 void
 program_step(const struct step *s)
 {
 	struct process *p = s->choice == PROGRAM_LAUNCH ?
-	    new_program(NULL) :
+	    new_program(nullptr) :
 	    programs[s->user.program];
 	uint32_t threads = MAX(s->user.threads, 1);
 
@@ -94,14 +94,14 @@ program_step(const struct step *s)
 	case PROGRAM_LAUNCH:
 		program_launch(p, workload_of(s));
 		threads--;
-		/* FALLTHROUGH */
+		[[fallthrough]];
 	case PROGRAM_THREAD:
 		while (threads-- > 0)
 			task_do(p->tasks, add_thread, workload_of(s));
 		break;
 	case PROGRAM_THREAD_EXIT:
 		while (threads-- > 0)
-			task_do(p->tasks, end_thread, NULL);
+			task_do(p->tasks, end_thread, nullptr);
 		break;
 	case PROGRAM_EXIT:
 		end(p);
@@ -109,7 +109,7 @@ program_step(const struct step *s)
 	case PROGRAM_EXEC:
 	case PROGRAM_EXEC_SETUID:
 		go_single(p);
-		/* FALLTHROUGH */
+		[[fallthrough]];
 	default:
 		task_do(p->tasks, act, (void *)s);
 		break;
@@ -128,16 +128,16 @@ void
 programs_yield(void)
 {
 	for (uint32_t i = 0; i < count; i++)
-		for (struct task *t = programs[i]->tasks; t != NULL;
-		     t = t->sibling)
+		for (struct task *t = programs[i]->tasks; t != nullptr;
+		    t = t->sibling)
 			if (t->is_switched_in)
-				task_do(t, yield, NULL);
+				task_do(t, yield, nullptr);
 }
 
 void
 programs_finish(void)
 {
 	for (uint32_t i = 0; i < count; i++)
-		if (programs[i]->tasks != NULL)
+		if (programs[i]->tasks != nullptr)
 			end(programs[i]);
 }

@@ -2,7 +2,7 @@
 #include "harness/scenario/plan.h"
 
 const char *const action_names[] = { "yield", "linger", "overflow", "pmi",
-	"tick", "preempt", "migrate", "nmi", NULL };
+	"tick", "preempt", "migrate", "nmi", nullptr };
 
 /* Why these moves cannot be played together, or NULL. */
 const char *
@@ -23,7 +23,7 @@ race_objection(const struct plan *plan, const struct race *race)
 				"pmccontrol");
 		user = m->thread;
 	}
-	return (NULL);
+	return (nullptr);
 }
 
 static const char *
@@ -48,12 +48,12 @@ add_move(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 
 	if (!step_read(b, node, &s))
 		return (false);
-	if (objection(&s) != NULL)
+	if (objection(&s) != nullptr)
 		return (bind_fail(b, node, "%s", objection(&s)));
 	if (race->nmoves == MAX_MOVES)
 		return (bind_fail(b, node,
 		    "more than the limit of %d steps in threads", MAX_MOVES));
-	if (bind_find(b, node, "expect") == NULL)
+	if (bind_find(b, node, "expect") == nullptr)
 		s.expect = EXPECT_ANYTHING;
 	plan->uses_sampler |= s.verb <= DO_STOP;
 	race->moves[race->nmoves++] = (struct move){ race->nthreads,
@@ -65,7 +65,7 @@ add_move(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 static bool
 bind_moves(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
-	return (bind_each(b, f, node, add_move, NULL));
+	return (bind_each(b, f, node, add_move, nullptr));
 }
 
 static bool
@@ -74,7 +74,7 @@ add_thread(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 	static const struct field fields[] = {
 		{ "cpu", bind_cpu },
 		{ "steps", bind_moves },
-		{ 0 },
+		{},
 	};
 	struct plan *plan = b->context;
 	struct race *race = plan->race;
@@ -110,12 +110,12 @@ bind_threads(
 	struct plan *plan = b->context;
 
 	plan->race = g_new0(struct race, 1);
-	if (!bind_each(b, f, node, add_thread, NULL))
+	if (!bind_each(b, f, node, add_thread, nullptr))
 		return (false);
 	if (plan->race->nmoves == 0)
 		return (bind_fail(b, node, "threads: none has any 'steps'"));
 	if (!plan->variant->scenario->is_menu &&
- race_objection(plan, plan->race) != NULL)
+	    race_objection(plan, plan->race) != nullptr)
 		return (bind_fail(
 		    b, node, "threads: %s", race_objection(plan, plan->race)));
 	return (leaves_module_up(plan) ||
@@ -132,7 +132,7 @@ add_anchor(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		{ KEY(line, "line", bind_string) },
 		{ KEY(visit, "visit", bind_integer), .min = 1,
 		    .max = UINT32_MAX },
-		{ 0 },
+		{},
 	};
 	struct anchor a = { NACTIONS, ALL_CPUS, .visit = 1 };
 	struct plan *plan = b->context;
@@ -155,7 +155,7 @@ bind_schedule(
 {
 	const struct plan *plan = b->context;
 
-	if (plan->race == NULL)
+	if (plan->race == nullptr)
 		return (bind_fail(b, node, "'schedule' needs 'threads'"));
-	return (bind_each(b, f, node, add_anchor, NULL));
+	return (bind_each(b, f, node, add_anchor, nullptr));
 }

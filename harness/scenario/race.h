@@ -6,7 +6,6 @@
 #ifndef SCENARIO_RACE_H
 #define SCENARIO_RACE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define MAX_THREADS 4

@@ -18,7 +18,7 @@ variant_with(
 	void *key, *old;
 
 	v->scenario = base->scenario;
-	v->name = g_strconcat(base->name, "/", value, NULL);
+	v->name = g_strconcat(base->name, "/", value, nullptr);
 	v->variables = g_hash_table_new(g_str_hash, g_str_equal);
 	g_hash_table_iter_init(&iter, base->variables);
 	while (g_hash_table_iter_next(&iter, &key, &old))
@@ -38,18 +38,18 @@ vary(struct binder *b, struct scenario *s, const yaml_node_pair_t *pair)
 	char *name, **values;
 
 	s->variants = g_ptr_array_new();
-	if ((name = bind_text(b, key)) == NULL ||
+	if ((name = bind_text(b, key)) == nullptr ||
 	    !bind_strings(b, &f,
 		yaml_document_get_node(&b->file->document, pair->value),
 		&values))
 		return (false);
-	if (values[0] == NULL ||
+	if (values[0] == nullptr ||
 	    (size_t)g_strv_length(values) * before->len > MAX_VARIANTS)
 		return (bind_fail(b, key,
 		    "each: a scenario must have from 1 to %d variants",
 		    MAX_VARIANTS));
 	for (unsigned i = 0; i < before->len; i++)
-		for (char **value = values; *value != NULL; value++)
+		for (char **value = values; *value != nullptr; value++)
 			g_ptr_array_add(s->variants,
 			    variant_with(before->pdata[i], name, *value));
 	return (true);
@@ -65,12 +65,12 @@ read_variants(struct binder *b, struct scenario *s)
 		g_hash_table_new(g_str_hash, g_str_equal) };
 	s->variants = g_ptr_array_new();
 	g_ptr_array_add(s->variants, plain);
-	if (each == NULL)
+	if (each == nullptr)
 		return (true);
 	if (each->type != YAML_MAPPING_NODE)
 		return (bind_fail(b, each, "each: expected 'name: [values]'"));
 	for (yaml_node_pair_t *pair = each->data.mapping.pairs.start;
-	     pair < each->data.mapping.pairs.top; pair++)
+	    pair < each->data.mapping.pairs.top; pair++)
 		if (!vary(b, s, pair))
 			return (false);
 	return (true);
@@ -82,7 +82,7 @@ read_key(struct binder *b, const char *key, bind_fn *bind, void *to)
 	struct field f = { .key = key, .max = SCENARIO_VERSION };
 	yaml_node_t *node = bind_find(b, bind_root(b), key);
 
-	return (node == NULL || bind(b, &f, node, to));
+	return (node == nullptr || bind(b, &f, node, to));
 }
 
 /* A misspelt name would otherwise run nothing, and so pass. */
@@ -91,8 +91,9 @@ check_profiles(struct binder *b, const struct scenario *s)
 {
 	const GPtrArray *all = profile_builtins();
 
-	for (char **name = s->profiles; name != NULL && *name != NULL; name++)
-		if (profile_find(*name, b->err) == NULL)
+	for (char **name = s->profiles; name != nullptr && *name != nullptr;
+	    name++)
+		if (profile_find(*name, b->err) == nullptr)
 			return (bind_blame(b, &(struct field){ "profiles" },
 			    bind_find(b, bind_root(b), "profiles")));
 	for (unsigned i = 0; i < all->len; i++)
@@ -114,14 +115,14 @@ scenario_parse(
 
 	s->name = g_strdup(name);
 	s->text = g_strdup(text);
-	s->folder = g_canonicalize_filename(folder, NULL);
-	if ((b.file = s->file = yaml_file_parse(path, text, err)) == NULL ||
-	    !read_key(&b, "version", bind_version, NULL) ||
+	s->folder = g_canonicalize_filename(folder, nullptr);
+	if ((b.file = s->file = yaml_file_parse(path, text, err)) == nullptr ||
+	    !read_key(&b, "version", bind_version, nullptr) ||
 	    !read_key(&b, "about", bind_string, &s->about) ||
 	    !read_key(&b, "profiles", bind_strings, &s->profiles) ||
 	    !read_key(&b, "needs", bind_strings, &s->needs) ||
 	    !check_profiles(&b, s) || !read_variants(&b, s))
-		return (NULL);
+		return (nullptr);
 	return (s);
 }
 
@@ -129,13 +130,14 @@ bool
 scenario_fits(const struct scenario *s, const struct profile *p)
 {
 	const char *const *tags = (const char *const *)p->tags;
-	bool is_named = s->profiles == NULL;
+	bool is_named = s->profiles == nullptr;
 
-	for (char **name = s->profiles; name != NULL && *name != NULL; name++)
+	for (char **name = s->profiles; name != nullptr && *name != nullptr;
+	    name++)
 		is_named |= g_ascii_strcasecmp(*name, p->name) == 0;
-	if (s->needs == NULL && s->profiles == NULL)
+	if (s->needs == nullptr && s->profiles == nullptr)
 		return (g_strv_contains(tags, DEFAULT_NEED));
-	for (char **tag = s->needs; tag != NULL && *tag != NULL; tag++)
+	for (char **tag = s->needs; tag != nullptr && *tag != nullptr; tag++)
 		if (!g_strv_contains(tags, *tag))
 			return (false);
 	return (is_named);
@@ -146,7 +148,7 @@ ends_in(const char *name, const char *extension)
 {
 	const char *dot = strrchr(name, '.');
 
-	return (dot != NULL && g_ascii_strcasecmp(dot, extension) == 0);
+	return (dot != nullptr && g_ascii_strcasecmp(dot, extension) == 0);
 }
 
 static bool
@@ -164,14 +166,14 @@ parse_file(const char *path, const char *text, GError **err)
 	g_autofree char *name = g_path_get_basename(path);
 	char *dot = strrchr(name, '.');
 
-	if (dot != NULL && dot != name)
+	if (dot != nullptr && dot != name)
 		*dot = '\0';
-	if (g_utf8_validate(name, -1, NULL))
+	if (g_utf8_validate(name, -1, nullptr))
 		return ((ends_in(path, ".case") ?
 			case_as_scenario :
 			scenario_parse)(name, path, text, err));
 	(void)bad_input(err, "%s: the file's name is not UTF-8", path);
-	return (NULL);
+	return (nullptr);
 }
 
 struct scenario *
@@ -180,7 +182,7 @@ scenario_read(const char *path, GError **err)
 	g_autofree char *text = file_read_text(path,
 	    ends_in(path, ".case") ? MAX_CASE_SIZE : MAX_SCENARIO_SIZE, err);
 
-	return (text != NULL ? parse_file(path, text, err) : NULL);
+	return (text != nullptr ? parse_file(path, text, err) : nullptr);
 }
 
 bool
@@ -188,7 +190,7 @@ scenario_has_threads(const struct scenario *s)
 {
 	struct binder b = { s->file };
 
-	return (bind_find(&b, bind_root(&b), "threads") != NULL);
+	return (bind_find(&b, bind_root(&b), "threads") != nullptr);
 }
 
 static bool
@@ -196,10 +198,10 @@ add(GTree *all, struct scenario *s, GError **err)
 {
 	const struct scenario *twin;
 
-	if (s == NULL)
+	if (s == nullptr)
 		return (false);
 	twin = g_tree_lookup(all, s->name);
-	if (twin != NULL && strcmp(twin->text, s->text) != 0)
+	if (twin != nullptr && strcmp(twin->text, s->text) != 0)
 		return (bad_input(err,
 		    "%s: a scenario named '%s' exists already (%s); rename "
 		    "this one",
@@ -211,15 +213,15 @@ add(GTree *all, struct scenario *s, GError **err)
 static bool
 add_folder(GTree *all, const char *folder, GError **err)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	g_autoptr(GDir) dir = g_dir_open(folder, 0, &error);
 	bool found = false;
 	const char *name;
 
-	if (dir == NULL)
+	if (dir == nullptr)
 		return (bad_input(err, "%s", error->message));
-	while ((name = g_dir_read_name(dir)) != NULL) {
-		g_autofree char *path = g_build_filename(folder, name, NULL);
+	while ((name = g_dir_read_name(dir)) != nullptr) {
+		g_autofree char *path = g_build_filename(folder, name, nullptr);
 
 		if (!is_playable(name))
 			continue;
@@ -248,10 +250,10 @@ scenarios_load(char *const *folders, GError **err)
 	for (const struct builtin_file *f = builtin_files; f->path; f++)
 		if (g_str_has_prefix(f->path, FOLDER) &&
 		    !add(all, parse_file(f->path, f->text, err), err))
-			return (NULL);
-	for (; folders != NULL && *folders != NULL; folders++)
+			return (nullptr);
+	for (; folders != nullptr && *folders != nullptr; folders++)
 		if (!add_folder(all, *folders, err))
-			return (NULL);
+			return (nullptr);
 	sorted = g_ptr_array_new();
 	g_tree_foreach(all, collect, sorted);
 	return (sorted);

@@ -9,7 +9,7 @@
 #define CHOICE(key, ...)                                            \
 	KEY(choice, key, bind_enum), .names = (const char *const[]) \
 	{                                                           \
-		__VA_ARGS__, NULL                                   \
+		__VA_ARGS__, nullptr                                \
 	}
 
 bool
@@ -17,7 +17,7 @@ bind_count(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
 	g_autofree char *s = bind_text(b, node);
 
-	return (s != NULL &&
+	return (s != nullptr &&
 	    (plan_parse_count(b->context, s, to, b->err) ||
 		bind_blame(b, f, node)));
 }
@@ -28,7 +28,7 @@ bind_expect(
 {
 	g_autofree char *s = bind_text(b, node);
 
-	return (s != NULL &&
+	return (s != nullptr &&
 	    (errno_parse(s, to) ||
 		bind_fail(b, node,
 		    "expect: '%s' is not success, error, anything, or an errno "
@@ -44,7 +44,7 @@ bind_register(
 	g_autofree char *s = bind_text(b, node);
 	struct step *step = to;
 
-	if (s == NULL)
+	if (s == nullptr)
 		return (false);
 	if (strcmp(s, "frozen") != 0 && strcmp(s, "running") != 0)
 		return (bind_count(b, f, node, &step->value));
@@ -53,7 +53,7 @@ bind_register(
 }
 
 static const char *const user_events[] = { "clock", "cycles", "instructions",
-	NULL };
+	nullptr };
 
 /* A verb's first field is the verb itself. */
 static const struct field *const verbs[] = {
@@ -65,23 +65,23 @@ static const struct field *const verbs[] = {
 		{ KEY(has_no_callback, "null_callback", bind_bool) },
 		{ KEY(fail, "fail", bind_enum), .names = fallible_names },
 		{ KEY(cpu, "cpu", bind_cpu) },
-		{ 0 },
+		{},
 	    },
 	[DO_STOP] =
 	    (const struct field[]){
 		{ CHOICE("stop", "settled", "now") },
-		{ 0 },
+		{},
 	    },
 	[DO_WAIT] =
 	    (const struct field[]){
 		{ KEY(value, "wait", bind_duration) },
-		{ 0 },
+		{},
 	    },
 	[DO_MODULE] =
 	    (const struct field[]){
 		{ CHOICE("module", "load", "unload", "shutdown") },
 		{ KEY(expect, "expect", bind_expect) },
-		{ 0 },
+		{},
 	    },
 	[DO_PMCSTAT] =
 	    (const struct field[]){
@@ -91,52 +91,52 @@ static const struct field *const verbs[] = {
 		{ KEY(all_rows, "all_rows", bind_bool) },
 		{ KEY(cpu, "cpu", bind_cpu) },
 		{ KEY(expect, "expect", bind_expect) },
-		{ 0 },
+		{},
 	    },
 	[DO_PMCCONTROL] =
 	    (const struct field[]){
 		{ CHOICE("pmccontrol", "disable", "enable", "list") },
 		{ KEY(cpu, "cpu", bind_cpu) },
-		{ 0 },
+		{},
 	    },
 	[DO_APERF] =
 	    (const struct field[]){
 		{ "aperf", bind_register },
 		{ KEY(cpu, "cpu", bind_cpu) },
-		{ 0 },
+		{},
 	    },
 	[DO_MPERF] =
 	    (const struct field[]){
 		{ "mperf", bind_register },
 		{ KEY(cpu, "cpu", bind_cpu) },
-		{ 0 },
+		{},
 	    },
 	[DO_NMI] =
 	    (const struct field[]){
 		{ KEY(cpu, "nmi", bind_cpu) },
-		{ 0 },
+		{},
 	    },
 	[DO_BIND] =
 	    (const struct field[]){
 		{ KEY(cpu, "bind", bind_cpu) },
-		{ 0 },
+		{},
 	    },
 	[DO_PROCESS] =
 	    (const struct field[]){
 		{ CHOICE("process", "exit") },
-		{ 0 },
+		{},
 	    },
 	[DO_MHZ] =
 	    (const struct field[]){
 		{ KEY(value, "mhz", bind_speed) },
 		{ KEY(cpu, "cpu", bind_cpu) },
-		{ 0 },
+		{},
 	    },
 	[DO_BUSY] =
 	    (const struct field[]){
 		{ KEY(value, "busy", bind_share) },
 		{ KEY(cpu, "cpu", bind_cpu) },
-		{ 0 },
+		{},
 	    },
 	[DO_ALLOCATE] = allocate_fields,
 	[DO_PMC] = pmc_fields,
@@ -160,7 +160,7 @@ step_objection(const struct step *s)
 	if (s->verb == DO_PMCSTAT && s->choice == PMCSTAT_SAMPLE &&
 	    s->value == 0)
 		return ("'pmcstat: sample' needs 'every'");
-	return (NULL);
+	return (nullptr);
 }
 
 /* Where the steps so far leave the module and the clock. */
@@ -182,7 +182,7 @@ objection(const struct step *s, struct progress *at)
 
 	if (s->verb == DO_WAIT && (at->time_ps += s->value) > MAX_TIME_PS)
 		return ("the waits add up to more than the limit of 100 days");
-	if (step_objection(s) != NULL)
+	if (step_objection(s) != nullptr)
 		return (step_objection(s));
 	if (at->module == GONE && (s->verb <= DO_STOP || is_load))
 		return ("the module's code is gone after 'unload'");
@@ -195,17 +195,17 @@ objection(const struct step *s, struct progress *at)
 		at->module = s->expect == 0 ? LOADED : SHUT_DOWN;
 	else if (s->verb == DO_MODULE)
 		at->module = s->choice == MODULE_UNLOAD ? GONE : SHUT_DOWN;
-	return (NULL);
+	return (nullptr);
 }
 
 bool
 step_read(struct binder *b, yaml_node_t *node, struct step *s)
 {
-	g_autoptr(GString) known = g_string_new(NULL);
+	g_autoptr(GString) known = g_string_new(nullptr);
 
 	for (size_t verb = 0; verb < nitems(verbs); verb++) {
 		*s = (struct step){ verb, .cpu = ALL_CPUS, .node = node };
-		if (bind_find(b, node, verbs[verb]->key) != NULL)
+		if (bind_find(b, node, verbs[verb]->key) != nullptr)
 			return (bind_mapping(b, node, verbs[verb], s));
 		g_string_append_printf(known, " %s:", verbs[verb]->key);
 	}
@@ -216,12 +216,12 @@ bool
 bind_steps(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
 	struct plan *plan = b->context;
-	struct progress at = { 0 };
+	struct progress at = {};
 	yaml_node_t *item;
 	const char *why;
 	struct step s;
 
-	for (size_t i = 0; (item = bind_item(b, node, i)) != NULL; i++) {
+	for (size_t i = 0; (item = bind_item(b, node, i)) != nullptr; i++) {
 		if (i == MAX_STEPS)
 			return (bind_fail(b, item,
 			    "more than the limit of %d steps", MAX_STEPS));
@@ -234,7 +234,7 @@ bind_steps(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 	}
 	at.module = plan->loads_itself ? UNLOADED_YET : LOADED;
 	for (unsigned i = 0; i < plan->steps->len; i++)
-		if ((why = objection(STEP(plan, i), &at)) != NULL)
+		if ((why = objection(STEP(plan, i), &at)) != nullptr)
 			return (bind_fail(b, bind_item(b, node, i), "%s", why));
 	return (true);
 }

@@ -72,6 +72,6 @@ threads_play(const struct plan *plan, const struct race *race)
 	for (int i = 0; i < race->nthreads; i++)
 		while (threads[i]->state != THREAD_DONE)
 			thread_sleep(threads[i], SIM_NEVER);
-	step_alarm(UINT64_MAX, NULL);
-	emit(EV_JOIN, 0, 0, NULL);
+	step_alarm(UINT64_MAX, nullptr);
+	emit(EV_JOIN, 0, 0, nullptr);
 }

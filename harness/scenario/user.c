@@ -39,7 +39,7 @@ static void
 tell(struct user_pmc *pmc, enum pmc_news news, uint64_t value)
 {
 	FOREACH_CPU(cpu, pmc->request.cpu)
-	cpu_sync(&kern.cpus[cpu]);
+		cpu_sync(&kern.cpus[cpu]);
 	emit_on(pmc->request.cpu != ALL_CPUS ?
 		&kern.cpus[pmc->request.cpu].sim :
 		&kern.cpu->sim,
@@ -74,7 +74,7 @@ allocate(void *arg)
 	    pmc->owner, &pmc->request, job->step->expect, &pmc->id);
 	if (job->error != 0)
 		return;
-	*(newest != NULL ? &newest->next : &pmcs) = pmc;
+	*(newest != nullptr ? &newest->next : &pmcs) = pmc;
 	newest = pmc;
 	tell(pmc, NEWS_ALLOCATED, 0);
 	if (is_self(pmc))
@@ -101,14 +101,14 @@ allocate_on(struct step s, int cpu)
 static void
 allocate_step(const struct step *s)
 {
-	owner = owner != NULL ? owner : libpmc_process();
+	owner = owner != nullptr ? owner : libpmc_process();
 	if (s->value != 0 && !has_log)
 		has_log = libpmc_open_log(owner, 0) == 0;
 	if (s->user.scope != SCOPE_SYSTEM)
 		allocate_on(*s, ALL_CPUS);
 	else
 		FOREACH_CPU(cpu, s->cpu)
-	allocate_on(*s, cpu);
+			allocate_on(*s, cpu);
 }
 
 static void
@@ -209,7 +209,7 @@ applies(enum pmc_action action, const struct user_pmc *pmc)
 static void
 wind_down(enum pmc_action action)
 {
-	for (struct user_pmc *pmc = pmcs; pmc != NULL; pmc = pmc->next)
+	for (struct user_pmc *pmc = pmcs; pmc != nullptr; pmc = pmc->next)
 		if (applies(action, pmc))
 			tell(pmc, NEWS_STOPPING, 0);
 	if (has_log)
@@ -220,7 +220,7 @@ wind_down(enum pmc_action action)
 static void
 write_off(const struct process *p)
 {
-	for (struct user_pmc *pmc = pmcs; pmc != NULL; pmc = pmc->next) {
+	for (struct user_pmc *pmc = pmcs; pmc != nullptr; pmc = pmc->next) {
 		if (pmc->owner == p && !pmc->is_gone)
 			tell(pmc, NEWS_ABANDONED, 0);
 		pmc->is_gone |= pmc->owner == p;
@@ -230,7 +230,7 @@ write_off(const struct process *p)
 static void
 abandon(void)
 {
-	if (owner == NULL)
+	if (owner == nullptr)
 		return;
 	module_process_exit(owner->proc, false);
 	write_off(g_steal_pointer(&owner));
@@ -242,7 +242,7 @@ static void
 wait_for_log(void)
 {
 	play_step(&(struct step){ DO_WAIT, .value = LOG_TICKS * kern.tick_ps });
-	for (struct user_pmc *pmc = pmcs; pmc != NULL; pmc = pmc->next)
+	for (struct user_pmc *pmc = pmcs; pmc != nullptr; pmc = pmc->next)
 		pmc->id = pmc->is_gone ? UINT32_MAX : pmc->id;
 }
 
@@ -257,7 +257,7 @@ pmc_step(const struct step *s)
 		programs_yield();
 	if (s->choice == PMC_ABANDON)
 		abandon();
-	for (struct user_pmc *pmc = pmcs; pmc != NULL; pmc = pmc->next)
+	for (struct user_pmc *pmc = pmcs; pmc != nullptr; pmc = pmc->next)
 		if (applies(s->choice, pmc))
 			run(act, s, pmc);
 	if (s->choice == PMC_START || s->choice == PMC_STOP)
@@ -273,8 +273,7 @@ soft_step(const struct step *s)
 {
 	struct kcpu *home = kern.cpu;
 
-	FOREACH_CPU(cpu, s->cpu)
-	{
+	FOREACH_CPU(cpu, s->cpu) {
 		thread_migrate(&kern.cpus[cpu]);
 		for (uint64_t n = 0; n < s->value; n++) {
 			soft_fire();
@@ -302,9 +301,9 @@ user_step(const struct step *s)
 static void
 close_log(void)
 {
-	libpmc_call(owner, PMC_OP_CLOSELOG, NULL, (struct call){ 0 });
+	libpmc_call(owner, PMC_OP_CLOSELOG, nullptr, (struct call){});
 	wait_for_log();
-	for (struct user_pmc *pmc = pmcs; pmc != NULL; pmc = pmc->next)
+	for (struct user_pmc *pmc = pmcs; pmc != nullptr; pmc = pmc->next)
 		if (pmc->owner == owner && pmc->request.reload != 0)
 			tell(pmc, NEWS_LOG_CLOSED, 0);
 }
@@ -312,7 +311,7 @@ close_log(void)
 void
 user_finish(void)
 {
-	if (pmcs != NULL) {
+	if (pmcs != nullptr) {
 		pmc_step(&(struct step){ DO_PMC, PMC_STOP });
 		pmc_step(&(struct step){ DO_PMC, PMC_READ });
 		if (has_log)

@@ -7,7 +7,7 @@
 #define MAX_ALLOCATIONS 64
 
 #define KEY(member, key, bind) FIELD(struct step, member, key, bind)
-#define NAMES(...) .names = ((const char *const[]){ __VA_ARGS__, NULL })
+#define NAMES(...) .names = ((const char *const[]){ __VA_ARGS__, nullptr })
 #define PROGRAM(key) \
 	KEY(user.program, key, bind_integer), .max = MAX_PROGRAMS - 1
 
@@ -20,7 +20,7 @@ const struct field allocate_fields[] = {
 	{ KEY(user.descendants, "descendants", bind_bool) },
 	{ KEY(all_rows, "all_rows", bind_bool) },
 	{ KEY(expect, "expect", bind_expect) },
-	{ 0 },
+	{},
 };
 
 const struct field pmc_fields[] = {
@@ -29,7 +29,7 @@ const struct field pmc_fields[] = {
 		"release", "abandon") },
 	{ PROGRAM("target") },
 	{ KEY(expect, "expect", bind_expect) },
-	{ 0 },
+	{},
 };
 
 const struct field program_fields[] = {
@@ -41,13 +41,13 @@ const struct field program_fields[] = {
 	    .max = MAX_PROGRAM_THREADS },
 	{ KEY(user.work.slice_ps, "slice", bind_duration) },
 	{ KEY(user.work, "rates", bind_rates) },
-	{ 0 },
+	{},
 };
 
 const struct field soft_fields[] = {
 	{ KEY(value, "soft", bind_integer), .min = 1, .max = MAX_SOFT_EVENTS },
 	{ KEY(cpu, "cpu", bind_cpu) },
-	{ 0 },
+	{},
 };
 
 /* What the steps so far have made. */
@@ -83,7 +83,7 @@ object_to_allocate(const struct step *s, struct progress *at)
 	if (++at->allocations > MAX_ALLOCATIONS)
 		return ("more than the limit of 64 'allocate' steps");
 	at->scopes |= 1U << u->scope;
-	return (NULL);
+	return (nullptr);
 }
 
 static const char *
@@ -101,7 +101,7 @@ object_to_pmc(const struct step *s, struct progress *at)
 		return ("'rdpmc' needs a PMC with 'mode: self'");
 	if (s->choice >= PMC_RELEASE)
 		at->scopes &= s->choice == PMC_ABANDON ? 1U << SCOPE_SELF : 0;
-	return (NULL);
+	return (nullptr);
 }
 
 static const char *
@@ -137,7 +137,7 @@ object_to_program(const struct step *s, struct progress *at)
 	}
 	return (at->all_threads > MAX_ALL_THREADS ?
 		"more than the limit of 1024 threads" :
-		NULL);
+		nullptr);
 }
 
 static const char *
@@ -146,8 +146,8 @@ objection(const struct plan *plan, const struct step *s, struct progress *at)
 	if (s->verb == DO_MODULE)
 		at->is_loaded = s->choice == MODULE_LOAD && s->expect == 0;
 	if (!is_users(s))
-		return (NULL);
-	if (plan->race != NULL)
+		return (nullptr);
+	if (plan->race != nullptr)
 		return ("a scenario with 'threads' cannot have this step; use "
 			"'pmcstat'");
 	if (s->verb == DO_PROGRAM)
@@ -155,7 +155,7 @@ objection(const struct plan *plan, const struct step *s, struct progress *at)
 	if (!at->is_loaded)
 		return ("this step needs the module to be loaded");
 	if (s->verb == DO_SOFT)
-		return (NULL);
+		return (nullptr);
 	return (s->verb == DO_PMC ? object_to_pmc(s, at) :
 				    object_to_allocate(s, at));
 }
@@ -171,7 +171,7 @@ user_check(struct binder *b, const struct plan *plan)
 	for (size_t i = 0; i < nitems(lists); i++) {
 		for (unsigned j = 0; j < lists[i]->len; j++) {
 			s = &g_array_index(lists[i], struct step, j);
-			if ((why = objection(plan, s, &at)) != NULL)
+			if ((why = objection(plan, s, &at)) != nullptr)
 				return (bind_fail(b, s->node, "%s", why));
 		}
 	}
@@ -195,7 +195,7 @@ plan_lacks(const struct plan *plan, const struct subject *s)
 		return ("the subject has no in-kernel sampler: it does not "
 			"define both pmc_sample_start() and pmc_sample_stop()");
 	if (s->abi.has_processes)
-		return (NULL);
+		return (nullptr);
 	for (unsigned i = 0; i < plan->steps->len; i++)
 		if (needs_processes(STEP(plan, i)))
 			return ("the stand-in has no process mode or software "
@@ -203,5 +203,5 @@ plan_lacks(const struct plan *plan, const struct subject *s)
 	return (plan->is_module_only ?
 		"it tests code that the stand-in only imitates; pass a built "
 		"hwpmc.ko" :
-		NULL);
+		nullptr);
 }

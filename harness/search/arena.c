@@ -54,8 +54,8 @@ arena_open(const struct subject *s, const struct plan *plan)
 	for (int kind = 0; kind < EV_ARMED; kind++)
 		observer.on[kind] = observe;
 	/* The most frequent events add nothing to what the others tell. */
-	observer.on[EV_RDMSR] = observer.on[EV_LOAD] = NULL;
-	observer.on[EV_OVERFLOW] = observer.on[EV_ENABLE] = NULL;
+	observer.on[EV_RDMSR] = observer.on[EV_LOAD] = nullptr;
+	observer.on[EV_OVERFLOW] = observer.on[EV_ENABLE] = nullptr;
 	play = (struct play){ s, plan, &observer };
 	if (!play_run(&play))
 		return (false);

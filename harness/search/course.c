@@ -158,16 +158,16 @@ course_pick(const struct course *c, uint32_t after, GRand *dice)
 		LEG_CALL, LEG_RIVAL, LEG_RIVAL, LEG_RIVAL, LEG_RIVAL, LEG_NMI,
 		LEG_TICK };
 	enum leg_kind kind = kinds[g_rand_int(dice) % nitems(kinds)];
-	uint32_t count[NLEG_KINDS] = { 0 }, how = g_rand_int(dice), n, size;
+	uint32_t count[NLEG_KINDS] = {}, how = g_rand_int(dice), n, size;
 	unsigned i;
 
 	for (i = 0; i < c->nlegs; i++)
 		count[c->legs[i].kind] += steps_after(c, i, after);
 	if (count[kind] == 0 && count[kind = LEG_CALL] == 0)
-		return ((struct nudge){ 0 });
+		return ((struct nudge){});
 	n = g_rand_int(dice) % count[kind];
 	for (i = 0; c->legs[i].kind != kind || n >= steps_after(c, i, after);
-	     i++)
+	    i++)
 		n -= c->legs[i].kind == kind ? steps_after(c, i, after) : 0;
 	if (kind != LEG_RIVAL || how % 4 == 0)
 		return ((struct nudge){ c->legs[i].last - n, ACT_ANY });

@@ -9,12 +9,12 @@ static unsigned
 choices_at(const struct quest *q, unsigned level, uint32_t step,
     const struct site *site)
 {
-	const struct anchor *guide = q->guides != NULL ? &q->guides[level] :
-							 NULL;
+	const struct anchor *guide = q->guides != nullptr ? &q->guides[level] :
+							    nullptr;
 
 	if (level == 0 && q->shares > 1 && step % q->shares != q->share)
 		return (0);
-	if (guide == NULL)
+	if (guide == nullptr)
 		return (site->choices);
 	return (guide->line == site->place->name ||
 		    guide->line == site->place->location ?
@@ -27,7 +27,7 @@ bool
 explore(struct race *race, const struct quest *q)
 {
 	unsigned choices, level = race->nnudges;
-	g_autoptr(GArray) survey = NULL;
+	g_autoptr(GArray) survey = nullptr;
 	uint32_t last;
 
 	if (level < q->depth)
@@ -35,12 +35,12 @@ explore(struct race *race, const struct quest *q)
 	arena_play(race, &(struct cue){ .survey = survey });
 	if (q->judge(race, q->arg))
 		return (true);
-	if (survey == NULL)
+	if (survey == nullptr)
 		return (false);
 	last = outcome.nfindings > 0 ? MIN(survey->len, WILD_STEPS) :
 				       survey->len;
 	for (uint32_t step = level > 0 ? race->nudges[level - 1].step + 1 : 1;
-	     step <= last; step++) {
+	    step <= last; step++) {
 		choices = choices_at(q, level, step,
 		    &g_array_index(survey, struct site, step - 1));
 		for (; choices != 0; choices &= choices - 1) {

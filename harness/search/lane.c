@@ -62,7 +62,7 @@ lane_plan(const struct search *s, uint32_t lane, GRand **dice, GError **err)
 	const guint32 seed[] = { (guint32)s->seed, s->seed >> 32, lane };
 
 	*dice = g_rand_new_with_seed_array(seed, nitems(seed));
-	if (s->plans != NULL)
+	if (s->plans != nullptr)
 		return (s->plans->pdata[lane % s->plans->len]);
 	return (world_draw(s->profiles, *dice, err));
 }
@@ -111,7 +111,7 @@ play_all(struct lane *l)
 {
 	const struct search *s = l->search;
 	struct race race = *arena_plan()->race;
-	const struct quest q = { s->preemptions, NULL,
+	const struct quest q = { s->preemptions, nullptr,
 		l->lead.lane / s->plans->len, SHARES, judge, l };
 
 	if (s->is_sweep)
@@ -124,7 +124,7 @@ static void
 play_some(struct lane *l, GRand *dice)
 {
 	const struct search *s = l->search;
-	const struct tactics t = { s->strategy, dice, s->plans != NULL };
+	const struct tactics t = { s->strategy, dice, s->plans != nullptr };
 	uint64_t runs = MIN(
 	    length_of(l->lead.lane), s->max_runs - runs_before(l->lead.lane));
 	const struct race *race;
@@ -144,12 +144,12 @@ lane_play(const struct search *s, uint32_t lane, int fd)
 {
 	struct lane l = { s, .lead.lane = lane,
 		.leads = g_array_new(FALSE, FALSE, sizeof(struct lead)) };
-	GError *error = NULL;
+	GError *error = nullptr;
 	const struct plan *plan;
 	GRand *dice;
 
 	run_answers_to(fd);
-	if ((plan = lane_plan(s, lane, &dice, &error)) == NULL)
+	if ((plan = lane_plan(s, lane, &dice, &error)) == nullptr)
 		run_cannot("%s", error->message);
 	g_strlcpy(
 	    l.lead.vendor, vendor_of(&plan->machine), sizeof(l.lead.vendor));

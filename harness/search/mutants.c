@@ -59,14 +59,14 @@ static const struct {
 	{ "\\bMAX\\b", "MIN" },
 	{ "\\btrue\\b", "false" },
 	{ "\\bfalse\\b", "true" },
-	{ "(?<![\\w.])(?:0x[[:xdigit:]]+|\\d+)(?=[ULul]*\\b)", NULL },
+	{ "(?<![\\w.])(?:0x[[:xdigit:]]+|\\d+)(?=[ULul]*\\b)", nullptr },
 	{ STATEMENT, ";" },
 };
 
 static GString *
 join(const GArray *lines)
 {
-	GString *text = g_string_new(NULL);
+	GString *text = g_string_new(nullptr);
 
 	for (unsigned i = 0; i < lines->len; i++)
 		g_string_append_printf(text, "%s\n", LINE(lines, i).text);
@@ -84,13 +84,13 @@ blank(char *text, size_t length)
 static GArray *
 find_all(const char *pattern, const char *text)
 {
-	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, nullptr);
 	GArray *spans = g_array_new(FALSE, FALSE, sizeof(int[2]));
-	g_autoptr(GMatchInfo) match = NULL;
+	g_autoptr(GMatchInfo) match = nullptr;
 	int span[2];
 
 	for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-	     g_match_info_next(match, NULL)) {
+	    g_match_info_next(match, nullptr)) {
 		g_match_info_fetch_pos(match, 0, &span[0], &span[1]);
 		g_array_append_vals(spans, span, 1);
 	}
@@ -114,9 +114,9 @@ static void
 describe(struct mutant *m, const char *code)
 {
 	g_autofree char *old = g_strndup(code + m->start, m->length);
-	uint64_t next = g_ascii_strtoull(old, NULL, 0) + 1;
+	uint64_t next = g_ascii_strtoull(old, nullptr, 0) + 1;
 
-	if (m->with == NULL)
+	if (m->with == nullptr)
 		m->with = g_strdup_printf(
 		    old[1] == 'x' ? "%#" PRIx64 : "%" PRIu64, next);
 	if (*m->with == ';')
@@ -156,7 +156,8 @@ add_block(GArray *mutants, const struct block *block, const char *own)
 				slips[s].with };
 			locate(&m);
 			describe(&m, code->str);
-			if ((own == NULL || strcmp(m.line->file, own) == 0) &&
+			if ((own == nullptr ||
+				strcmp(m.line->file, own) == 0) &&
 			    (*m.with != ';' ||
 				!is_in_parentheses(code->str, m.start)))
 				g_array_append_val(mutants, m);

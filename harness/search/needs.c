@@ -33,7 +33,7 @@ name_of(int bit)
 {
 	if (bit > FIRST_FAILURE)
 		return (g_strconcat(
-		    "fail-", fallible_names[bit - FIRST_FAILURE], NULL));
+		    "fail-", fallible_names[bit - FIRST_FAILURE], nullptr));
 	if (bit == SHUTDOWN || bit == DO_MODULE)
 		return (g_strdup(bit == SHUTDOWN ? "shutdown" : "unload"));
 	return (g_strdup(verb_name(bit)));
@@ -55,7 +55,7 @@ needs_of_plan(const struct plan *plan)
 	struct race race = *plan->race;
 
 	for (race.nnudges = 0; race.nnudges < plan->anchors->len;
-	     race.nnudges++)
+	    race.nnudges++)
 		race.nudges[race.nnudges].action =
 		    ANCHOR(plan, race.nnudges)->action;
 	return (needs_names(needs_of_race(plan, &race)));

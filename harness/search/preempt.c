@@ -48,7 +48,7 @@ is_mid_instruction(uint32_t return_pc)
 	const struct instruction *in;
 
 	if (!kern.writes_back ||
-	    (in = instruction_at(code, return_pc - 1)) == NULL)
+	    (in = instruction_at(code, return_pc - 1)) == nullptr)
 		return (false);
 	while (!in->is_entry && in > INSTRUCTION(code, 0))
 		if ((--in)->motion != MOVES_AS_IS)
@@ -62,7 +62,7 @@ next_actor_ps(uint64_t from_ps)
 {
 	uint64_t next_ps = SIM_NEVER, ps;
 
-	for (struct kthread *td = kern.actors; td != NULL; td = td->next) {
+	for (struct kthread *td = kern.actors; td != nullptr; td = td->next) {
 		ps = td->state == THREAD_RUNNABLE ? kern.now_ps : td->wake_ps;
 		if (td != kern.td && td->state != THREAD_DONE && ps >= from_ps)
 			next_ps = MIN(next_ps, ps);
@@ -171,7 +171,7 @@ hold(enum action action, uint64_t until_ps)
 		kern.writes_back = false;
 		cpu_stall(until_ps - kern.now_ps);
 	} else if (for_others && is_preemptible(td)) {
-		while (!thread_sleep(NULL, until_ps))
+		while (!thread_sleep(nullptr, until_ps))
 			continue;
 	} else {
 		++*td->critnest;
@@ -184,7 +184,7 @@ hold(enum action action, uint64_t until_ps)
 void
 preempt(enum action action, uint32_t step)
 {
-	emit(EV_NUDGE, action, step, NULL);
+	emit(EV_NUDGE, action, step, nullptr);
 	if (action == ACT_MIGRATE) {
 		thread_migrate(&kern.cpus[(kern.cpu->id + 1) % kern.ncpus]);
 	} else if (action == ACT_NMI) {
@@ -195,5 +195,5 @@ preempt(enum action action, uint32_t step)
 	} else {
 		hold(action, release_ps(action));
 	}
-	emit(EV_RESUME, action, step, NULL);
+	emit(EV_RESUME, action, step, nullptr);
 }

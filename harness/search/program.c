@@ -83,7 +83,7 @@ insert(struct race *race, int index, int thread, int kind)
 	memmove(m + 1, m, (race->nmoves++ - index) * sizeof(*m));
 	*m = (struct move){ (uint8_t)thread,
 		kinds[kind].steps[below(kinds[kind].count)] };
-	if (kind != DO_WAIT && race_objection(world, race) != NULL)
+	if (kind != DO_WAIT && race_objection(world, race) != nullptr)
 		program_remove(race, index);
 }
 

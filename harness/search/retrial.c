@@ -21,7 +21,7 @@ search_for(struct race *race, const struct fault *fault)
 
 	if (explore_for(
 		race, fault, plan->anchors->len, ANCHOR(plan, 0), RUNS / 2) ||
-	    explore_for(race, fault, 1, NULL, RUNS))
+	    explore_for(race, fault, 1, nullptr, RUNS))
 		return (true);
 	for (unsigned n = 0; plan->anchors->len > 1 && n < RUNS; n++) {
 		*race = *strategy_play(&t, &is_brief);
@@ -59,11 +59,11 @@ retrial(const struct subject *s, const struct plan *plan, bool may_search)
 		return;
 	tell(&race, &cue);
 	fits = race.nnudges == cue.nanchors;
-	if (may_search && cue.nanchors > 0 && saved != NULL &&
-	    saved[0] != NULL && parse_fault(saved[0], &fault) &&
+	if (may_search && cue.nanchors > 0 && saved != nullptr &&
+	    saved[0] != nullptr && parse_fault(saved[0], &fault) &&
 	    !arena_shows(&fault)) {
 		if (search_for(&race, &fault)) {
-			tell(&race, &(struct cue){ 0 });
+			tell(&race, &(struct cue){});
 			outcome.fit = FIT_MOVED;
 			return;
 		}

@@ -60,7 +60,7 @@ static bool
 is_at(const struct anchor *a, const struct place *place, int cpu)
 {
 	return ((a->cpu == ALL_CPUS || a->cpu == cpu) &&
-	    (a->line == NULL || a->line == place->name ||
+	    (a->line == nullptr || a->line == place->name ||
 		a->line == place->location));
 }
 
@@ -72,7 +72,7 @@ due(uint32_t step)
 	const struct place *place;
 	int action = -1;
 
-	if (anchors == NULL)
+	if (anchors == nullptr)
 		return (now.next < now.race->nnudges &&
 			    now.race->nudges[now.next].step <= step ?
 			(int)now.race->nudges[now.next++].action :
@@ -90,10 +90,10 @@ static void on_step(void);
 static void
 set_alarm(void)
 {
-	if (now.cue->survey != NULL ||
-	    (now.cue->anchors != NULL && now.given < now.cue->nanchors))
+	if (now.cue->survey != nullptr ||
+	    (now.cue->anchors != nullptr && now.given < now.cue->nanchors))
 		step_alarm(0, on_step);
-	else if (now.cue->anchors == NULL && now.next < now.race->nnudges)
+	else if (now.cue->anchors == nullptr && now.next < now.race->nnudges)
 		step_alarm(
 		    now.first + now.race->nudges[now.next].step, on_step);
 }
@@ -106,9 +106,9 @@ on_step(void)
 	int action = due(step);
 	struct site site = { .cpu = (uint16_t)kern.cpu->id };
 
-	if (action >= 0 || survey != NULL)
+	if (action >= 0 || survey != nullptr)
 		site.choices = (uint16_t)preempt_choices();
-	if (survey != NULL && survey->len < MAX_SURVEY) {
+	if (survey != nullptr && survey->len < MAX_SURVEY) {
 		site.place = place_now();
 		site.is_swept = sweep_covers(kern.td->call);
 		g_array_append_val(survey, site);
@@ -132,7 +132,7 @@ schedule_begin(struct race *race, const struct cue *cue)
 	now.first = kern_steps();
 	now.next = now.given = 0;
 	memset(now.visits, 0, cue->nanchors * sizeof(now.visits[0]));
-	if (cue->survey != NULL)
+	if (cue->survey != nullptr)
 		g_array_set_size(cue->survey, 0);
 	set_alarm();
 }

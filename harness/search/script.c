@@ -11,7 +11,7 @@ static int
 scalar(yaml_document_t *d, const char *text)
 {
 	return (yaml_document_add_scalar(
-	    d, NULL, (yaml_char_t *)text, -1, YAML_ANY_SCALAR_STYLE));
+	    d, nullptr, (yaml_char_t *)text, -1, YAML_ANY_SCALAR_STYLE));
 }
 
 static int
@@ -38,22 +38,22 @@ node_at(struct writer *w, int index)
 static int
 copy(struct writer *w, yaml_node_t *node)
 {
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 	yaml_node_t *item;
 	int to;
 
 	if (node->type == YAML_SCALAR_NODE)
 		return (scalar(w->to, text = bind_text(&w->source, node)));
 	if (node->type == YAML_SEQUENCE_NODE) {
-		to = yaml_document_add_sequence(w->to, NULL, 0);
+		to = yaml_document_add_sequence(w->to, nullptr, 0);
 		for (size_t i = 0; (item = bind_item(&w->source, node, i)); i++)
 			yaml_document_append_sequence_item(
 			    w->to, to, copy(w, item));
 		return (to);
 	}
-	to = yaml_document_add_mapping(w->to, NULL, YAML_FLOW_MAPPING_STYLE);
+	to = yaml_document_add_mapping(w->to, nullptr, YAML_FLOW_MAPPING_STYLE);
 	for (yaml_node_pair_t *p = node->data.mapping.pairs.start;
-	     p < node->data.mapping.pairs.top; p++)
+	    p < node->data.mapping.pairs.top; p++)
 		put(w->to, to, (char *)node_at(w, p->key)->data.scalar.value,
 		    copy(w, node_at(w, p->value)));
 	return (to);
@@ -62,7 +62,8 @@ copy(struct writer *w, yaml_node_t *node)
 static int
 threads_of(struct writer *w, const struct plan *plan, const struct race *race)
 {
-	int steps, thread, threads = yaml_document_add_sequence(w->to, NULL, 0);
+	int steps, thread,
+	    threads = yaml_document_add_sequence(w->to, nullptr, 0);
 
 	for (int t = 0; t < race->nthreads; t++) {
 		steps = 0;
@@ -71,13 +72,13 @@ threads_of(struct writer *w, const struct plan *plan, const struct race *race)
 				continue;
 			if (steps == 0)
 				steps = yaml_document_add_sequence(
-				    w->to, NULL, 0);
+				    w->to, nullptr, 0);
 			yaml_document_append_sequence_item(w->to, steps,
 			    copy(w, PALETTE(plan, race->moves[i].step)->node));
 		}
 		if (steps == 0)
 			continue;
-		thread = yaml_document_add_mapping(w->to, NULL, 0);
+		thread = yaml_document_add_mapping(w->to, nullptr, 0);
 		put(w->to, thread, "cpu", number(w->to, race->cpus[t]));
 		put(w->to, thread, "steps", steps);
 		yaml_document_append_sequence_item(w->to, threads, thread);
@@ -88,11 +89,11 @@ threads_of(struct writer *w, const struct plan *plan, const struct race *race)
 static int
 schedule_of(yaml_document_t *d, const struct anchor *anchors, unsigned count)
 {
-	int entry, schedule = yaml_document_add_sequence(d, NULL, 0);
+	int entry, schedule = yaml_document_add_sequence(d, nullptr, 0);
 
 	for (const struct anchor *a = anchors; a < anchors + count; a++) {
 		entry = yaml_document_add_mapping(
-		    d, NULL, YAML_FLOW_MAPPING_STYLE);
+		    d, nullptr, YAML_FLOW_MAPPING_STYLE);
 		put(d, entry, "do", scalar(d, action_names[a->action]));
 		put(d, entry, "cpu", number(d, a->cpu));
 		put(d, entry, "line", scalar(d, a->line));
@@ -114,11 +115,11 @@ script_format(const struct plan *plan, const struct race *race,
 	yaml_node_t *node;
 	int root;
 
-	yaml_document_initialize(&d, NULL, NULL, NULL, 1, 1);
-	root = yaml_document_add_mapping(&d, NULL, YAML_BLOCK_MAPPING_STYLE);
+	yaml_document_initialize(&d, nullptr, nullptr, nullptr, 1, 1);
+	root = yaml_document_add_mapping(&d, nullptr, YAML_BLOCK_MAPPING_STYLE);
 	for (size_t i = 0; i < nitems(kept); i++)
 		if ((node = bind_find(
-			 &w.source, bind_root(&w.source), kept[i])) != NULL)
+			 &w.source, bind_root(&w.source), kept[i])) != nullptr)
 			put(&d, root, kept[i], copy(&w, node));
 	put(&d, root, "threads", threads_of(&w, plan, race));
 	if (nanchors > 0)

@@ -71,13 +71,13 @@ played(unsigned index, const GString *answer, const char *death, void *arg)
 	const char *p;
 
 	p = run_read_extra(answer, death, sizeof(tally), s->subject, d->err);
-	if (p == NULL)
+	if (p == nullptr)
 		return;
 	memcpy(&tally, p, sizeof(tally));
 	s->runs += tally.runs;
 	s->samples += tally.samples;
 	for (p += sizeof(tally); p + sizeof(lead) <= answer->str + answer->len;
-	     p += sizeof(lead))
+	    p += sizeof(lead))
 		leads_add(s->leads, memcpy(&lead, p, sizeof(lead)));
 	show_progress(d);
 }
@@ -88,7 +88,7 @@ is_over(unsigned index, void *arg)
 {
 	const struct dealer *d = arg;
 
-	return (*d->err != NULL || (index > 0 && search_must_stop()));
+	return (*d->err != nullptr || (index > 0 && search_must_stop()));
 }
 
 bool
@@ -99,7 +99,7 @@ search_run(struct search *s, GError **err)
 	struct sigaction old_int, old_term;
 	uint32_t lanes = lane_count(s);
 	struct dealer d = { s, err };
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	s->leads = g_array_new(FALSE, FALSE, sizeof(struct lead));
 	lines_index(s->subject);
@@ -111,13 +111,13 @@ search_run(struct search *s, GError **err)
 		&(struct work){ (lanes + s->shards - 1 - s->shard) / s->shards,
 		    s->jobs, &d, play, played, is_over },
 		&error) &&
-	    *err == NULL)
+	    *err == nullptr)
 		*err = g_steal_pointer(&error);
-	sigaction(SIGINT, &old_int, NULL);
-	sigaction(SIGTERM, &old_term, NULL);
+	sigaction(SIGINT, &old_int, nullptr);
+	sigaction(SIGTERM, &old_term, nullptr);
 	s->elapsed_us = g_get_monotonic_time() - began_us;
 	s->was_interrupted = is_interrupted;
 	if (d.shown_us != 0)
 		fputs("\r\033[K", stderr);
-	return (*err == NULL);
+	return (*err == nullptr);
 }

@@ -43,7 +43,7 @@ try(struct draft *d)
 static bool
 try_blindly(struct draft *d)
 {
-	return (explore_for(&d->race, fault, 1, NULL, BLIND_RUNS) &&
+	return (explore_for(&d->race, fault, 1, nullptr, BLIND_RUNS) &&
 	    adopt(&d->race));
 }
 
@@ -75,7 +75,7 @@ without_failure(int i)
 	struct draft d = best;
 
 	for (unsigned j = 0;
-	     was->fail != FAIL_NOTHING && j < plan->palette->len; j++) {
+	    was->fail != FAIL_NOTHING && j < plan->palette->len; j++) {
 		s = PALETTE(plan, j);
 		d.race.moves[i].step = (uint8_t)j;
 		if (needs_of_step(s) == NEED(DO_START) &&

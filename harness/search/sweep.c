@@ -40,7 +40,7 @@ sweep(struct race *race, const struct quest *q)
 			race->nudges[0] = (struct nudge){ i + 1,
 				__builtin_ctz(choices) };
 			race->nnudges = 1;
-			arena_play(race, &(struct cue){ 0 });
+			arena_play(race, &(struct cue){});
 			if (q->judge(race, q->arg))
 				return;
 		}

@@ -35,7 +35,7 @@ shrink_one(unsigned index, int fd, void *arg)
 	GRand *dice;
 
 	run_answers_to(fd);
-	plan = lane_plan(r->search, lead->lane, &dice, NULL);
+	plan = lane_plan(r->search, lead->lane, &dice, nullptr);
 	if (arena_open(r->search->subject, plan)) {
 		shrink(lead);
 		nanchors = schedule_anchors(&lead->race, anchors);
@@ -55,7 +55,7 @@ on_shrunk(unsigned index, const GString *answer, const char *death, void *arg)
 
 	p = run_read_extra(
 	    answer, death, sizeof(told), r->search->subject, r->err);
-	if (p == NULL)
+	if (p == nullptr)
 		return;
 	memcpy(&told, p, sizeof(told));
 	s.lead.needs = told.needs;
@@ -85,7 +85,7 @@ choose(struct round *r, GArray *pending)
 		if (is_covered(lead = LEAD(pending, i), r->done, r->done->len))
 			continue;
 		for (j = 0; j < r->chosen->len &&
-		     !leads_are_alike(LEAD(r->chosen, j), lead);)
+		    !leads_are_alike(LEAD(r->chosen, j), lead);)
 			j++;
 		if (j == r->chosen->len)
 			g_array_append_val(r->chosen, *lead);
@@ -101,14 +101,15 @@ plan_of(const struct search *s, const struct shrunk *found, GError **err)
 	g_auto(GStrv) needs = needs_names(found->lead.needs);
 	g_autofree char *joined = g_strjoinv("+", needs);
 	g_autofree char *name = g_strconcat(
-	    "race", *joined != '\0' ? ":" : "", joined, NULL);
-	g_autoptr(GRand) dice = NULL;
+	    "race", *joined != '\0' ? ":" : "", joined, nullptr);
+	g_autoptr(GRand) dice = nullptr;
 	const struct plan *world = lane_plan(s, found->lead.lane, &dice, err);
 	struct scenario *scenario;
 
-	if (world == NULL ||
-	    (scenario = scenario_parse(name, name, found->script, err)) == NULL)
-		return (NULL);
+	if (world == nullptr ||
+	    (scenario = scenario_parse(name, name, found->script, err)) ==
+		nullptr)
+		return (nullptr);
 	scenario->folder = world->variant->scenario->folder;
 	scenario->findings = g_new0(char *, 2);
 	scenario->findings[0] = g_strdup_printf(
@@ -128,7 +129,7 @@ shrink_all(const struct search *s, GArray *leads, GArray *done, GError **err)
 		if (!work_run(&(struct work){ chosen->len, s->jobs, &r,
 				  shrink_one, on_shrunk },
 			err) ||
-		    *err != NULL)
+		    *err != nullptr)
 			return (false);
 	return (true);
 }
@@ -145,7 +146,8 @@ explains_shared(const struct lead *lead, const GArray *done)
 {
 	for (unsigned i = 0; i < done->len; i++)
 		if (is_shared(&SHRUNK(done, i)->lead) &&
-		    (lead == NULL || lead_covers(lead, &SHRUNK(done, i)->lead)))
+		    (lead == nullptr ||
+			lead_covers(lead, &SHRUNK(done, i)->lead)))
 			return (true);
 	return (false);
 }
@@ -163,8 +165,8 @@ try_userland_alone(const struct search *s, GArray *done, GError **err)
 		.max_runs = engine_kind == ENGINE_NATIVE ? ALONE_RUNS :
 							   ALONE_RUNS / 10 };
 
-	if (s->plans != NULL || s->was_interrupted ||
-	    !explains_shared(NULL, done))
+	if (s->plans != nullptr || s->was_interrupted ||
+	    !explains_shared(nullptr, done))
 		return (true);
 	if (!search_run(&alone, err))
 		return (false);
@@ -184,13 +186,13 @@ triage(const struct search *s, GError **err)
 
 	if (!shrink_all(s, s->leads, done, err) ||
 	    !try_userland_alone(s, done, err))
-		return (NULL);
+		return (nullptr);
 	g_array_sort(done, lead_compare);
 	for (unsigned i = 0; i < done->len; i++) {
 		if (is_covered(&SHRUNK(done, i)->lead, done, i))
 			continue;
-		if ((plan = plan_of(s, SHRUNK(done, i), err)) == NULL)
-			return (NULL);
+		if ((plan = plan_of(s, SHRUNK(done, i), err)) == nullptr)
+			return (nullptr);
 		g_ptr_array_add(plans, plan);
 	}
 	return (g_steal_pointer(&plans));

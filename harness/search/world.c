@@ -52,12 +52,12 @@ static const char *const menu[] = {
 static const struct profile *
 draw_profile(const GPtrArray *profiles, GRand *dice)
 {
-	const struct profile *p = NULL;
+	const struct profile *p = nullptr;
 
 	for (int i = 0; i < 2 &&
-	     (p == NULL ||
-		 !g_strv_contains((const char *const *)p->tags, "aperf"));
-	     i++)
+	    (p == nullptr ||
+		!g_strv_contains((const char *const *)p->tags, "aperf"));
+	    i++)
 		p = profiles->pdata[g_rand_int(dice) % profiles->len];
 	return (p);
 }
@@ -69,9 +69,9 @@ append_menu(GString *text, int cpus)
 
 	g_string_append(text, "threads:\n- steps:\n");
 	for (const char *const *m = menu; m < menu + nitems(menu); m++) {
-		if ((mark = strchr(*m, '@')) == NULL)
+		if ((mark = strchr(*m, '@')) == nullptr)
 			g_string_append_printf(text, "  - {%s}\n", *m);
-		for (int cpu = 0; mark != NULL && cpu < cpus; cpu++)
+		for (int cpu = 0; mark != nullptr && cpu < cpus; cpu++)
 			g_string_append_printf(
 			    text, "  - {%.*s%d}\n", (int)(mark - *m), *m, cpu);
 	}
@@ -83,7 +83,7 @@ struct plan *
 world_draw(const GPtrArray *profiles, GRand *dice, GError **err)
 {
 	const struct profile *profile = draw_profile(profiles, dice);
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 	int cpus = g_rand_int(dice) % 8 == 0 ? 3 : 2;
 	struct scenario *s;
 
@@ -104,8 +104,8 @@ world_draw(const GPtrArray *profiles, GRand *dice, GError **err)
 		"clock: {cpu: 1, mhz: 0.5x}\n"));
 	append_menu(text, cpus);
 	s = scenario_parse("race", "a generated race", text->str, err);
-	if (s == NULL)
-		return (NULL);
+	if (s == nullptr)
+		return (nullptr);
 	s->is_menu = true;
 	return (plan_make(s->variants->pdata[0], profile, err));
 }

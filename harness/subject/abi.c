@@ -35,7 +35,7 @@ read_entries(struct abi *abi, const struct debug *d,
 		if (layout->size == 0 && e->is_required)
 			return (e->path);
 	}
-	return (NULL);
+	return (nullptr);
 }
 
 /*
@@ -104,15 +104,16 @@ abi_read(struct abi *abi, const struct debug *d, GError **err)
 	abi->has_kva_layout = !abi->has_processes ||
 	    module_imports(m, "kva_layout");
 	missing = read_entries(abi, d, driver, nitems(driver));
-	if (missing == NULL && abi->has_processes)
+	if (missing == nullptr && abi->has_processes)
 		missing = read_entries(abi, d, processes, nitems(processes));
-	if (missing != NULL)
+	if (missing != nullptr)
 		return (bad_input(err,
 		    "its debug information lacks struct %s; is it hwpmc, "
 		    "built with -g?",
 		    missing));
 	if (abi->has_sampler &&
-	    (missing = read_entries(abi, d, sampler, nitems(sampler))) != NULL)
+	    (missing = read_entries(abi, d, sampler, nitems(sampler))) !=
+		nullptr)
 		return (bad_input(err,
 		    "it has pmc_sample_start() but no struct %s, which that "
 		    "interface calls for",

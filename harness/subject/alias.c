@@ -53,11 +53,11 @@ alias_of(const char *import)
 	for (size_t i = 0; i < nitems(aliases); i++) {
 		g_autofree char *before = name;
 
-		if (compiled[i] == NULL)
+		if (compiled[i] == nullptr)
 			compiled[i] = g_regex_new(
-			    aliases[i].pattern, G_REGEX_RAW, 0, NULL);
+			    aliases[i].pattern, G_REGEX_RAW, 0, nullptr);
 		name = g_regex_replace(compiled[i], before, -1, 0,
-		    aliases[i].replacement, 0, NULL);
+		    aliases[i].replacement, 0, nullptr);
 	}
 	return (name);
 }
@@ -75,6 +75,6 @@ alias_move_shadow(const struct module *m)
 
 	if (!module_imports(m, "__asan_load8_noabort"))
 		return;
-	while ((at = memmem(at, end - at, &theirs, sizeof(theirs))) != NULL)
+	while ((at = memmem(at, end - at, &theirs, sizeof(theirs))) != nullptr)
 		memcpy(at, &ours, sizeof(ours));
 }

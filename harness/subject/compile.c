@@ -58,13 +58,13 @@ find_tool(
     const char *variable, const char *name, const char *package, GError **err)
 {
 	const char *chosen = g_getenv(variable);
-	char *path = g_find_program_in_path(chosen != NULL ? chosen : name);
+	char *path = g_find_program_in_path(chosen != nullptr ? chosen : name);
 
-	if (path == NULL)
+	if (path == nullptr)
 		(void)our_failure(err,
 		    "compiling a diff needs %s, which is not installed "
 		    "(Debian's package is %s; or set %s)",
-		    chosen != NULL ? chosen : name, package, variable);
+		    chosen != nullptr ? chosen : name, package, variable);
 	return (path);
 }
 
@@ -80,41 +80,41 @@ static char *
 cache_key(const struct tree *t, enum build build, const char *clang)
 {
 	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-	g_autofree char *identity = NULL;
-	struct stat st = { 0 };
+	g_autofree char *identity = nullptr;
+	struct stat st = {};
 
 	stat(clang, &st);
 	identity = g_strdup_printf(
 	    "%jd %jd", (intmax_t)st.st_size, (intmax_t)st.st_mtime);
 	hash_file(identity, (void *)flags[build], sum);
 	g_tree_foreach(t->files, hash_file, sum);
-	return (g_strconcat(g_checksum_get_string(sum), ".ko", NULL));
+	return (g_strconcat(g_checksum_get_string(sum), ".ko", nullptr));
 }
 
 static char *
 cache_folder(GError **err)
 {
 	const char *chosen = g_getenv("PMCSIM_CACHE");
-	g_autofree char *folder = NULL;
+	g_autofree char *folder = nullptr;
 
-	folder = chosen != NULL && *chosen != '\0' ?
-	    g_canonicalize_filename(chosen, NULL) :
-	    g_build_filename(g_get_user_cache_dir(), "pmcsim", NULL);
+	folder = chosen != nullptr && *chosen != '\0' ?
+	    g_canonicalize_filename(chosen, nullptr) :
+	    g_build_filename(g_get_user_cache_dir(), "pmcsim", nullptr);
 	if (g_mkdir_with_parents(folder, 0700) == 0)
 		return (g_steal_pointer(&folder));
 	(void)our_failure(err,
 	    "cannot make the cache folder %s: %s; set PMCSIM_CACHE to another",
 	    folder, g_strerror(errno));
-	return (NULL);
+	return (nullptr);
 }
 
 static bool
 write_tree(const struct tree *t, const char *folder, GError **err)
 {
-	for (GTreeNode *n = g_tree_node_first(t->files); n != NULL;
-	     n = g_tree_node_next(n)) {
+	for (GTreeNode *n = g_tree_node_first(t->files); n != nullptr;
+	    n = g_tree_node_next(n)) {
 		g_autofree char *path = g_build_filename(
-		    folder, g_tree_node_key(n), NULL);
+		    folder, g_tree_node_key(n), nullptr);
 
 		if (!file_write(path, g_tree_node_value(n), err))
 			return (false);
@@ -137,20 +137,20 @@ static bool
 start_tool(struct job *job, const char *folder, const char *tool,
     const char *arguments, GError **err)
 {
-	g_autofree char *line = g_strconcat("- ", arguments, NULL);
+	g_autofree char *line = g_strconcat("- ", arguments, nullptr);
 	g_auto(GStrv) argv = g_strsplit(line, " ", -1);
 	bool ok;
 	int fd;
 
 	g_free(argv[0]);
 	argv[0] = g_strdup(tool);
-	job->log = g_build_filename(folder, "logXXXXXX", NULL);
+	job->log = g_build_filename(folder, "logXXXXXX", nullptr);
 	if ((fd = g_mkstemp_full(job->log, O_WRONLY | O_CLOEXEC, 0600)) < 0)
 		return (
 		    our_failure(err, "%s: %s", job->log, g_strerror(errno)));
-	ok = g_spawn_async_with_fds(folder, argv, NULL,
-	    G_SPAWN_DO_NOT_REAP_CHILD, limit_tool, NULL, &job->pid, -1, fd, fd,
-	    err);
+	ok = g_spawn_async_with_fds(folder, argv, nullptr,
+	    G_SPAWN_DO_NOT_REAP_CHILD, limit_tool, nullptr, &job->pid, -1, fd,
+	    fd, err);
 	close(fd);
 	return (ok);
 }
@@ -162,8 +162,8 @@ finish_tool(struct job *job, GString **errors)
 	int status = 0;
 
 	if (job->pid > 0 && waitpid(job->pid, &status, 0) > 0 && status != 0 &&
-	    *errors == NULL &&
-	    (*errors = file_read(job->log, MIB, NULL)) == NULL)
+	    *errors == nullptr &&
+	    (*errors = file_read(job->log, MIB, nullptr)) == nullptr)
 		*errors = g_string_new("(too many errors to show)");
 	g_free(job->log);
 }
@@ -187,7 +187,7 @@ run_tools(const struct tree *t, enum build build, const char *folder,
 	g_autoptr(GString) link = g_string_new("-r -o " MODULE);
 	unsigned n = t->sources->len;
 	g_autofree struct job *jobs = g_new0(struct job, n + 1);
-	bool ok = ld != NULL;
+	bool ok = ld != nullptr;
 
 	for (unsigned i = 0; ok && i < n; i++) {
 		g_autofree char *arguments = g_strdup_printf("%s -c -o %u.o %s",
@@ -198,7 +198,7 @@ run_tools(const struct tree *t, enum build build, const char *folder,
 	}
 	for (unsigned i = 0; i < n; i++)
 		finish_tool(&jobs[i], errors);
-	if (ok && *errors == NULL) {
+	if (ok && *errors == nullptr) {
 		ok = start_tool(&jobs[n], folder, ld, link->str, err);
 		finish_tool(&jobs[n], errors);
 	}
@@ -209,19 +209,19 @@ static bool
 build_module(const struct tree *t, enum build build, const char *clang,
     const char *module, const char *diff_name, GError **err)
 {
-	g_autofree char *scratch = g_strconcat(module, ".XXXXXX", NULL);
-	g_autofree char *built = NULL;
-	GString *errors = NULL;
+	g_autofree char *scratch = g_strconcat(module, ".XXXXXX", nullptr);
+	g_autofree char *built = nullptr;
+	GString *errors = nullptr;
 	bool ok;
 
-	if (g_mkdtemp(scratch) == NULL)
+	if (g_mkdtemp(scratch) == nullptr)
 		return (our_failure(err,
 		    "cannot make %s: %s; set PMCSIM_CACHE to another folder",
 		    scratch, g_strerror(errno)));
-	built = g_build_filename(scratch, MODULE, NULL);
+	built = g_build_filename(scratch, MODULE, nullptr);
 	ok = write_tree(t, scratch, err) &&
 	    run_tools(t, build, scratch, clang, &errors, err) &&
-	    (errors == NULL || does_not_compile(errors, diff_name, err)) &&
+	    (errors == nullptr || does_not_compile(errors, diff_name, err)) &&
 	    (rename(built, module) == 0 ||
 		our_failure(err, "%s: %s", module, g_strerror(errno)));
 	file_remove_tree(scratch);
@@ -232,20 +232,20 @@ char *
 compile_graft(const struct graft *g, enum build build, const char *diff_name,
     GError **err)
 {
-	g_autofree char *cache = NULL, *clang = NULL, *key = NULL;
-	g_autofree char *module = NULL;
+	g_autofree char *cache = nullptr, *clang = nullptr, *key = nullptr;
+	g_autofree char *module = nullptr;
 	struct tree t;
 	bool ok;
 
 	if ((clang = find_tool("PMCSIM_CLANG", "clang", "clang", err)) ==
-		NULL ||
-	    (cache = cache_folder(err)) == NULL)
-		return (NULL);
+		nullptr ||
+	    (cache = cache_folder(err)) == nullptr)
+		return (nullptr);
 	t = tree_build(g);
 	key = cache_key(&t, build, clang);
-	module = g_build_filename(cache, key, NULL);
+	module = g_build_filename(cache, key, nullptr);
 	ok = access(module, R_OK) == 0 ||
 	    build_module(&t, build, clang, module, diff_name, err);
 	tree_clear(&t);
-	return (ok ? g_steal_pointer(&module) : NULL);
+	return (ok ? g_steal_pointer(&module) : nullptr);
 }

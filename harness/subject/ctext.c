@@ -21,7 +21,8 @@ is_one_of(const char *word, const char *list)
 {
 	size_t n = strlen(word);
 
-	for (const char *p = list; n > 0 && (p = strstr(p, word)) != NULL; p++)
+	for (const char *p = list; n > 0 && (p = strstr(p, word)) != nullptr;
+	    p++)
 		if ((p == list || p[-1] == ' ') &&
 		    (p[n] == ' ' || p[n] == '\0'))
 			return (true);
@@ -117,7 +118,8 @@ on_punctuation(struct scanner *sc, const char *p)
 	if (*p == '(' && sc->parentheses++ == 0 && after_name &&
 	    !sc->has_assigned) {
 		/* `type (*field)(...)' declares a variable. */
-		if (p[1] == '*' && strstr(p, ")(") != NULL && sc->only_names) {
+		if (p[1] == '*' && strstr(p, ")(") != nullptr &&
+		    sc->only_names) {
 			sc->open.is_declaration = sc->has_assigned = true;
 		} else if (sc->open.name[0] != '_') { /* not an attribute */
 			sc->open.has_parameters = true;
@@ -125,7 +127,8 @@ on_punctuation(struct scanner *sc, const char *p)
 	} else if (*p == ')' && --sc->parentheses < 0) {
 		sc->open.truncated = true;
 		sc->parentheses = 0;
-	} else if (*p == '=' && p[1] != '=' && strchr("=!<>", p[-1]) == NULL) {
+	} else if (*p == '=' && p[1] != '=' &&
+	    strchr("=!<>", p[-1]) == nullptr) {
 		add_word(sc, p, 1);
 		sc->has_assigned = true;
 	}
@@ -167,8 +170,8 @@ on_directive(struct scanner *sc, const char *p)
 		g_ptr_array_add(sc->text.defines,
 		    (void *)intern(rest, strspn(rest, WORD_CHARS)));
 	else if (strcmp(name, "include") == 0)
-		sc->text.includes_c_file |= strstr(rest, ".c\"") != NULL ||
-		    strstr(rest, ".c>") != NULL;
+		sc->text.includes_c_file |= strstr(rest, ".c\"") != nullptr ||
+		    strstr(rest, ".c>") != nullptr;
 	else if (sc->text.conditionals < 0)
 		return;
 	else if (is_one_of(name, "if ifdef ifndef"))
@@ -213,7 +216,7 @@ static void
 scan_line(struct scanner *sc, const char *text)
 {
 	/* The padding lets a token look at the character before it. */
-	g_autofree char *padded = g_strconcat(" ", text, NULL);
+	g_autofree char *padded = g_strconcat(" ", text, nullptr);
 	const char *p = g_strchomp(padded);
 	size_t n;
 
@@ -245,8 +248,8 @@ begins_in_comment(const GArray *lines)
 		text += strspn(text, " \t");
 		open = strstr(text, "/*");
 		close = strstr(text, "*/");
-		if ((text[0] == '*' && strchr(" \t", text[1]) != NULL) ||
-		    (close != NULL && (open == NULL || close < open)))
+		if ((text[0] == '*' && strchr(" \t", text[1]) != nullptr) ||
+		    (close != nullptr && (open == nullptr || close < open)))
 			return (true);
 		if (*text != '\0')
 			break;
@@ -262,7 +265,7 @@ ctext_read(const GArray *lines, bool in_comment)
 			.statements = g_array_new(FALSE, FALSE,
 			    sizeof(struct statement)),
 			.defines = g_ptr_array_new(),
-			.tokens = g_string_new(NULL),
+			.tokens = g_string_new(nullptr),
 		},
 		.in_comment = in_comment || begins_in_comment(lines),
 	};
@@ -326,7 +329,7 @@ words_match(const GPtrArray *words, const char *pattern)
 bool
 words_match_any(const GPtrArray *words, char *const *patterns)
 {
-	for (; patterns != NULL && *patterns != NULL; patterns++)
+	for (; patterns != nullptr && *patterns != nullptr; patterns++)
 		if (words_match(words, *patterns))
 			return (true);
 	return (false);

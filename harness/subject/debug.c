@@ -22,7 +22,7 @@ index_structure(struct debug *d, Dwarf_Die *die)
 {
 	const char *name = dwarf_diename(die);
 
-	if (name != NULL && !dwarf_hasattr(die, DW_AT_declaration) &&
+	if (name != nullptr && !dwarf_hasattr(die, DW_AT_declaration) &&
 	    !g_hash_table_contains(d->structures, name))
 		g_hash_table_insert(
 		    d->structures, (void *)name, g_memdup2(die, sizeof(*die)));
@@ -35,12 +35,12 @@ index_enumeration(struct debug *d, Dwarf_Die *type)
 	const char *name = dwarf_diename(type);
 	Dwarf_Die die;
 
-	if (name == NULL || !g_str_has_prefix(name, "pmc_") ||
-	    !g_hash_table_insert(d->enumerators, (void *)name, NULL))
+	if (name == nullptr || !g_str_has_prefix(name, "pmc_") ||
+	    !g_hash_table_insert(d->enumerators, (void *)name, nullptr))
 		return;
 	for (int end = dwarf_child(type, &die); end == 0;
-	     end = dwarf_siblingof(&die, &die))
-		if ((name = dwarf_diename(&die)) != NULL)
+	    end = dwarf_siblingof(&die, &die))
+		if ((name = dwarf_diename(&die)) != nullptr)
 			g_hash_table_insert(d->enumerators, (void *)name,
 			    (void *)number_of(&die, DW_AT_const_value));
 }
@@ -52,7 +52,7 @@ index_unit(struct debug *d, Dwarf_Die *unit)
 
 	g_array_append_val(d->units, *unit);
 	for (int end = dwarf_child(unit, &die); end == 0;
-	     end = dwarf_siblingof(&die, &die)) {
+	    end = dwarf_siblingof(&die, &die)) {
 		if (dwarf_tag(&die) == DW_TAG_structure_type)
 			index_structure(d, &die);
 		else if (dwarf_tag(&die) == DW_TAG_enumeration_type)
@@ -65,15 +65,15 @@ debug_open(const struct module *m, const GString *image, const char *path,
     GError **err)
 {
 	g_autofree struct debug *d = g_new0(struct debug, 1);
-	Dwarf_Die *unit = NULL;
+	Dwarf_Die *unit = nullptr;
 
 	d->module = m;
 	if (!debug_file_open(d, image, path, err))
-		return (NULL);
+		return (nullptr);
 	d->units = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
 	d->structures = g_hash_table_new(g_str_hash, g_str_equal);
 	d->enumerators = g_hash_table_new(g_str_hash, g_str_equal);
-	while ((unit = dwfl_module_nextcu(d->file, unit, &d->bias)) != NULL)
+	while ((unit = dwfl_module_nextcu(d->file, unit, &d->bias)) != nullptr)
 		index_unit(d, unit);
 	return (g_steal_pointer(&d));
 }
@@ -87,14 +87,14 @@ enter_member(Dwarf_Die *type, const char *name, uint32_t *offset, int depth)
 	const char *found;
 
 	for (int end = dwarf_child(type, &member); end == 0 && depth < 8;
-	     end = dwarf_siblingof(&member, &member)) {
+	    end = dwarf_siblingof(&member, &member)) {
 		if (dwarf_tag(&member) != DW_TAG_member ||
-		    dwarf_formref_die(
-			dwarf_attr(&member, DW_AT_type, &a), &inner) == NULL ||
+		    dwarf_formref_die(dwarf_attr(&member, DW_AT_type, &a),
+			&inner) == nullptr ||
 		    dwarf_peel_type(&inner, &inner) != 0)
 			continue;
 		found = dwarf_diename(&member);
-		if (found != NULL ?
+		if (found != nullptr ?
 			strcmp(found, name) == 0 :
 			enter_member(&inner, name, offset, depth + 1)) {
 			*offset += number_of(
@@ -112,17 +112,17 @@ debug_layout(const struct debug *d, const char *path)
 {
 	g_auto(GStrv) names = g_strsplit(path, ".", -1);
 	const Dwarf_Die *found = g_hash_table_lookup(d->structures, names[0]);
-	struct layout layout = { 0 };
+	struct layout layout = {};
 	Dwarf_Word size = 0;
 	Dwarf_Attribute a;
 	Dwarf_Die type;
 
-	if (found == NULL)
+	if (found == nullptr)
 		return (layout);
 	type = *found;
-	for (char **name = names + 1; *name != NULL; name++)
+	for (char **name = names + 1; *name != nullptr; name++)
 		if (!enter_member(&type, *name, &layout.offset, 0))
-			return ((struct layout){ 0 });
+			return ((struct layout){});
 	if (dwarf_tag(&type) == DW_TAG_array_type)
 		dwarf_formref_die(dwarf_attr(&type, DW_AT_type, &a), &type);
 	dwarf_aggregate_size(&type, &size);
@@ -150,7 +150,8 @@ translate(const struct debug *d, uintptr_t address, bool to_dwarf)
 
 	for (unsigned i = 0; i < sections->len; i++) {
 		s = &g_array_index(sections, struct section, i);
-		if (!s->is_code || gelf_getshdr(elf_getscn(elf, i), &h) == NULL)
+		if (!s->is_code ||
+		    gelf_getshdr(elf_getscn(elf, i), &h) == nullptr)
 			continue;
 		theirs = (struct range){ h.sh_addr + bias - d->bias,
 			h.sh_size };
@@ -165,11 +166,11 @@ translate(const struct debug *d, uintptr_t address, bool to_dwarf)
 static struct source_line
 line_of(Dwarf_Line *row)
 {
-	const char *file = dwarf_linesrc(row, NULL, NULL);
+	const char *file = dwarf_linesrc(row, nullptr, nullptr);
 	int number = 0;
 
 	dwarf_lineno(row, &number);
-	return ((struct source_line){ file != NULL ? file : "", number });
+	return ((struct source_line){ file != nullptr ? file : "", number });
 }
 
 /* Append the calls that were inlined at pc within this scope, innermost first.
@@ -183,14 +184,14 @@ add_callers(Dwarf_Die *scope, Dwarf_Files *files, Dwarf_Addr pc,
 	int n;
 
 	for (int end = dwarf_child(scope, &child); end == 0 && depth < 64;
-	     end = dwarf_siblingof(&child, &child)) {
+	    end = dwarf_siblingof(&child, &child)) {
 		if (dwarf_haspc(&child, pc) <= 0)
 			continue;
 		n = add_callers(&child, files, pc, lines, depth + 1);
-		file = dwarf_filesrc(
-		    files, number_of(&child, DW_AT_call_file), NULL, NULL);
+		file = dwarf_filesrc(files, number_of(&child, DW_AT_call_file),
+		    nullptr, nullptr);
 		if (dwarf_tag(&child) == DW_TAG_inlined_subroutine &&
-		    file != NULL && n < MAX_INLINED)
+		    file != nullptr && n < MAX_INLINED)
 			lines[n++] = (struct source_line){ file,
 				number_of(&child, DW_AT_call_line) };
 		return (n);
@@ -211,8 +212,8 @@ debug_locate(
 	for (unsigned i = 0; address != 0 && i < d->units->len; i++) {
 		unit = &g_array_index(d->units, Dwarf_Die, i);
 		if (dwarf_haspc(unit, address) <= 0 ||
-		    (row = dwarf_getsrc_die(unit, address)) == NULL ||
-		    dwarf_getsrcfiles(unit, &files, NULL) != 0)
+		    (row = dwarf_getsrc_die(unit, address)) == nullptr ||
+		    dwarf_getsrcfiles(unit, &files, nullptr) != 0)
 			continue;
 		lines[0] = line_of(row);
 		return (add_callers(unit, files, address, lines, 0));

@@ -20,11 +20,11 @@ find_debuginfo(Dwfl_Module *file, void **data, const char *name,
     char **found)
 {
 	g_autofree char *own = g_path_get_basename(path);
-	g_autofree char *renamed = g_strconcat(own, ".debug", NULL);
+	g_autofree char *renamed = g_strconcat(own, ".debug", nullptr);
 	int fd = dwfl_standard_find_debuginfo(
 	    file, data, name, base, path, link, crc, found);
 
-	if (fd >= 0 || link == NULL)
+	if (fd >= 0 || link == nullptr)
 		return (fd);
 	return (dwfl_standard_find_debuginfo(
 	    file, data, name, base, path, renamed, crc, found));
@@ -46,7 +46,7 @@ places_for(const char *absolute)
 static bool
 explain(const char *path, GError **err)
 {
-	g_autofree char *beside = g_strconcat(path, ".debug", NULL);
+	g_autofree char *beside = g_strconcat(path, ".debug", nullptr);
 
 	if (g_file_test(beside, G_FILE_TEST_EXISTS))
 		return (bad_input(err,
@@ -82,17 +82,18 @@ debug_file_open(
 		.section_address = dwfl_offline_section_address,
 		.debuginfo_path = &places,
 	};
-	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	g_autofree char *absolute = g_canonicalize_filename(path, nullptr);
 
 	/* Debug information is looked for on this machine only. */
 	g_unsetenv("DEBUGINFOD_URLS");
 	g_free(places);
 	places = places_for(absolute);
 	d->session = dwfl_begin(&callbacks);
-	d->file = dwfl_report_offline(
-	    d->session, "hwpmc", absolute, image != NULL ? copy_of(image) : -1);
-	dwfl_report_end(d->session, NULL, NULL);
-	if (d->file != NULL && dwfl_module_getdwarf(d->file, &d->bias) != NULL)
+	d->file = dwfl_report_offline(d->session, "hwpmc", absolute,
+	    image != nullptr ? copy_of(image) : -1);
+	dwfl_report_end(d->session, nullptr, nullptr);
+	if (d->file != nullptr &&
+	    dwfl_module_getdwarf(d->file, &d->bias) != nullptr)
 		return (true);
 	dwfl_end(d->session);
 	return (explain(path, err));

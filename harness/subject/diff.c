@@ -34,14 +34,14 @@ static const char *
 peek(const struct parser *p, unsigned ahead)
 {
 	if (p->next + ahead >= p->lines->len)
-		return (NULL);
+		return (nullptr);
 	return (LINE(p->lines, p->next + ahead).text);
 }
 
 static bool
 starts(const char *text, const char *prefix)
 {
-	return (text != NULL && strncmp(text, prefix, strlen(prefix)) == 0);
+	return (text != nullptr && strncmp(text, prefix, strlen(prefix)) == 0);
 }
 
 static bool
@@ -55,7 +55,7 @@ at_header(const struct parser *p)
 {
 	const char *text = peek(p, 0);
 
-	return (text == NULL || starts(text, "@@ ") ||
+	return (text == nullptr || starts(text, "@@ ") ||
 	    starts(text, "diff --git ") || starts(text, "Index: ") ||
 	    (at_file_names(p) && starts(peek(p, 2), "@@ ")));
 }
@@ -71,13 +71,14 @@ scan_range(const char *s, char sign, long *start, long *count)
 {
 	char *end;
 
-	if (s == NULL || s[0] != ' ' || s[1] != sign || !g_ascii_isdigit(s[2]))
-		return (NULL);
+	if (s == nullptr || s[0] != ' ' || s[1] != sign ||
+	    !g_ascii_isdigit(s[2]))
+		return (nullptr);
 	*start = strtol(s + 2, &end, 10);
 	*count = 1;
 	if (*end == ',' && g_ascii_isdigit(end[1]))
 		*count = strtol(end + 1, &end, 10);
-	return (*start > G_MAXINT || *count > G_MAXINT ? NULL : end);
+	return (*start > G_MAXINT || *count > G_MAXINT ? nullptr : end);
 }
 
 /* Returns the heading, or NULL if this is no hunk header. */
@@ -87,10 +88,11 @@ scan_header(const char *text, long *old_start, struct counts *want)
 	long new_start;
 
 	if (!starts(text, "@@ "))
-		return (NULL);
+		return (nullptr);
 	text = scan_range(text + 2, '-', old_start, &want->old);
 	text = scan_range(text, '+', &new_start, &want->new);
-	return (starts(text, " @@") ? text + 3 + strspn(text + 3, " ") : NULL);
+	return (
+	    starts(text, " @@") ? text + 3 + strspn(text + 3, " ") : nullptr);
 }
 
 /* By majority of the lines that open the hunks. */
@@ -102,16 +104,16 @@ looks_loose(const GArray *lines)
 	long start, votes = 0;
 
 	for (unsigned i = 0; i + 1 < lines->len; i++) {
-		if (scan_header(LINE(lines, i).text, &start, &want) == NULL)
+		if (scan_header(LINE(lines, i).text, &start, &want) == nullptr)
 			continue;
 		for (unsigned j = i + 1; j < lines->len && want.old > 0 &&
-		     j <= i + 2 * USUAL_CONTEXT;
-		     j++) {
+		    j <= i + 2 * USUAL_CONTEXT;
+		    j++) {
 			text = LINE(lines, j).text;
 			if (starts(text, "@@ ") || starts(text, "diff "))
 				break;
 			want.old -= *text != '+';
-			if (strchr("+-\\", *text) == NULL)
+			if (strchr("+-\\", *text) == nullptr)
 				votes += *text == ' ' ? -1 : 1;
 		}
 	}
@@ -183,7 +185,7 @@ is_whole(const struct parser *p, const GArray *body, struct counts left)
 		trailing++;
 	/* Missing context is blank lines, unless the file just stops there. */
 	return (trailing < body->len &&
-	    (peek(p, 0) != NULL || trailing >= USUAL_CONTEXT));
+	    (peek(p, 0) != nullptr || trailing >= USUAL_CONTEXT));
 }
 
 /* Whether a line follows that a longer hunk would have taken. */
@@ -202,15 +204,15 @@ read_hunk(struct parser *p, struct file_diff *file)
 {
 	struct hunk h = { .header = LINE(p->lines, p->next++) };
 	g_autoptr(GArray) body = lines_new();
-	struct counts left, want = { 0 };
+	struct counts left, want = {};
 	long old_start = 0;
 
 	h.heading = scan_header(h.header.text, &old_start, &want);
-	if (h.heading == NULL || file == NULL)
+	if (h.heading == nullptr || file == nullptr)
 		return (bad_input(p->err, "%s:%u: hunk '%.60s' has %s",
 		    h.header.file, h.header.number, h.header.text,
-		    file == NULL ? "no '+++ file' line above it" :
-				   "a header that cannot be read"));
+		    file == nullptr ? "no '+++ file' line above it" :
+				      "a header that cannot be read"));
 	left = read_either_body(p, body, want);
 	if (!is_whole(p, body, left))
 		return (bad_input(p->err,
@@ -267,9 +269,9 @@ static bool
 is_absent(const char *name)
 {
 	return (starts(name, "/dev/null") ||
-	    strstr(name, "(nonexistent)") != NULL ||
-	    strstr(name, "1970-01-01 ") != NULL ||
-	    strstr(name, "1969-12-31 ") != NULL);
+	    strstr(name, "(nonexistent)") != nullptr ||
+	    strstr(name, "1970-01-01 ") != nullptr ||
+	    strstr(name, "1969-12-31 ") != nullptr);
 }
 
 /* The new name, unless only the old is C's, as with foo.c and /tmp/edit. */
@@ -290,7 +292,7 @@ read_names(struct parser *p, struct file_diff *file)
 	const char *from = peek(p, 0) + 4, *to = peek(p, 1) + 4;
 	bool deleted = starts(to, "/dev/null");
 
-	if (file == NULL || file->hunks->len > 0 ||
+	if (file == nullptr || file->hunks->len > 0 ||
 	    !starts(file->header.text, "diff --git "))
 		file = open_file(p, to);
 	g_free(file->path);
@@ -308,7 +310,7 @@ is_adrift(const struct parser *p, const struct file_diff *file, bool in_prose)
 {
 	const char *text = peek(p, 0);
 
-	return (file != NULL && file->unusable == NULL && !in_prose &&
+	return (file != nullptr && file->unusable == nullptr && !in_prose &&
 	    text[0] == '+');
 }
 
@@ -317,8 +319,8 @@ static bool
 check_not_left_out(const struct parser *p)
 {
 	const struct line *line = &LINE(p->lines, p->next);
-	g_auto(GStrv) parts = NULL;
-	g_autofree char *name = NULL, *path = NULL;
+	g_auto(GStrv) parts = nullptr;
+	g_autofree char *name = nullptr, *path = nullptr;
 
 	if (!starts(line->text, "Only in "))
 		return (true);
@@ -350,11 +352,11 @@ check_not_encoded(const struct parser *p)
 static bool
 read_files(struct parser *p)
 {
-	struct file_diff *file = NULL;
+	struct file_diff *file = nullptr;
 	bool in_prose = true;
 	const char *text;
 
-	while ((text = peek(p, 0)) != NULL) {
+	while ((text = peek(p, 0)) != nullptr) {
 		if (starts(text, "@@")) {
 			if (!read_hunk(p, file))
 				return (false);
@@ -377,7 +379,7 @@ read_files(struct parser *p)
 		    strcmp(text, "--") == 0 || strcmp(text, PAGE_FOOTER) == 0;
 		if (starts(text, "diff --git "))
 			file = open_file(p, strrchr(text, ' ') + 1);
-		else if (file != NULL && file->hunks->len == 0)
+		else if (file != nullptr && file->hunks->len == 0)
 			read_attribute(text, file);
 		p->next++;
 	}
@@ -395,7 +397,7 @@ ends_well(const struct parser *p)
 		return (true);
 	last = &g_array_index(p->files, struct file_diff, p->files->len - 1);
 	text = LINE(p->lines, p->lines->len - 1).text;
-	return (last->hunks->len > 0 || last->unusable != NULL ||
+	return (last->hunks->len > 0 || last->unusable != nullptr ||
 	    starts(text, "new mode ") || !path_is_kernel_code(last->path) ||
 	    bad_input(p->err, "%s:%u: the diff of %s has no hunk; is it cut?",
 		last->header.file, last->header.number, last->path));
@@ -411,5 +413,5 @@ diff_parse(const GArray *lines, GError **err)
 		.err = err,
 	};
 
-	return (read_files(&p) && ends_well(&p) ? p.files : NULL);
+	return (read_files(&p) && ends_well(&p) ? p.files : nullptr);
 }

@@ -48,9 +48,8 @@ match(const GArray *lines, long *at, const GArray *want, int step, long most,
 	long i, n, total = 0;
 
 	for (long w = step > 0 ? 0 : (long)want->len - 1;
-	     (w = skip_blank(want, w, step)) >= 0 && w < want->len &&
-	     most-- > 0;
-	     w += step) {
+	    (w = skip_blank(want, w, step)) >= 0 && w < want->len && most-- > 0;
+	    w += step) {
 		i = skip_blank(lines, *at, step);
 		if (i < 0 || i >= lines->len)
 			return (may_run_off ? total : MISMATCH);
@@ -110,7 +109,7 @@ edit_at(GArray *lines, long start, const struct change *c, bool is_whole_file)
 	if (start < 0 || start > lines->len ||
 	    (start < lines->len && is_blank_at(lines, start)) ||
 	    (evidence = evidence_at(lines, start, c, is_whole_file, &end)) <= 0)
-		return ((struct edit){ 0 });
+		return ((struct edit){});
 	return ((struct edit){ lines, (unsigned)start, (unsigned)(end - start),
 	    (size_t)evidence });
 }
@@ -120,7 +119,7 @@ struct edit
 edit_find_in_file(GArray *lines, const struct change *c)
 {
 	long own = MIN((long)c->old_line - 1, lines->len);
-	struct edit e = { 0 };
+	struct edit e = {};
 
 	if (applies_as_numbered(lines, c))
 		return ((struct edit){
@@ -183,5 +182,5 @@ edit_file(GArray *lines, const struct file_diff *file)
 	for (unsigned i = edits->len; i-- > 0;)
 		edit_apply(
 		    &g_array_index(edits, struct edit, i), order->pdata[i]);
-	return (NULL);
+	return (nullptr);
 }

@@ -40,10 +40,10 @@ static struct block *
 find_new_file(const struct graft *g, const char *path)
 {
 	for (unsigned i = 0; i < g->blocks->len; i++)
-		if (BLOCK(g, i)->seam == NULL &&
+		if (BLOCK(g, i)->seam == nullptr &&
 		    strcmp(BLOCK(g, i)->path, path) == 0)
 			return (BLOCK(g, i));
-	return (NULL);
+	return (nullptr);
 }
 
 /* Put the hunk's name ahead of the reason that *err holds. */
@@ -63,7 +63,7 @@ apply_to(GArray *lines, const struct file_diff *file, GError **err)
 {
 	const struct hunk *failed = edit_file(lines, file);
 
-	if (failed == NULL)
+	if (failed == nullptr)
 		return (true);
 	(void)bad_input(err, "its old lines are not in that file");
 	return (refuse(file, failed, false, err));
@@ -100,7 +100,8 @@ choose_twin(struct graft *g, unsigned earlier, const char *name,
 {
 	const struct seam *seam = seam_named(name);
 
-	if (seam == NULL || seam->twin == NULL || strcmp(h->heading, name) == 0)
+	if (seam == nullptr || seam->twin == nullptr ||
+	    strcmp(h->heading, name) == 0)
 		return (name);
 	for (unsigned i = earlier; i < g->blocks->len; i++)
 		if (BLOCK(g, i)->seam == seam->name)
@@ -130,7 +131,7 @@ graft_change(struct graft *g, unsigned earlier, const char *path,
 		return (defer_edit(pending, p, err));
 	if (!place_change(path, h->heading, c, &seam, err))
 		return (false);
-	if (seam != NULL)
+	if (seam != nullptr)
 		add_block(
 		    g, path, choose_twin(g, earlier, seam, h, c), c->added);
 	return (true);
@@ -173,11 +174,11 @@ may_be_created(const char *path)
 static bool
 in_standin(const char *path, bool needs_seams)
 {
-	g_autofree char *full = g_strconcat(STANDIN_FOLDER, path, NULL);
+	g_autofree char *full = g_strconcat(STANDIN_FOLDER, path, nullptr);
 	const char *text = builtin_text(full);
 
-	return (text != NULL &&
-	    (!needs_seams || strstr(text, "SEAM " SEAM_BODY) != NULL));
+	return (text != nullptr &&
+	    (!needs_seams || strstr(text, "SEAM " SEAM_BODY) != nullptr));
 }
 
 static bool
@@ -202,16 +203,16 @@ graft_file(struct graft *g, const struct file_diff *file, GError **err)
 			file->path));
 		return (true);
 	}
-	if (file->unusable != NULL)
+	if (file->unusable != nullptr)
 		return (refuse_file(file, file->unusable, err));
 	known = find_new_file(g, file->path);
-	if (file->is_new && (known != NULL || in_standin(file->path, false)))
+	if (file->is_new && (known != nullptr || in_standin(file->path, false)))
 		return (refuse_file(file, "new, but exists already", err));
 	if (file->is_new && may_be_created(file->path)) {
-		add_block(g, file->path, NULL, lines_new());
+		add_block(g, file->path, nullptr, lines_new());
 		known = find_new_file(g, file->path);
 	}
-	if (known != NULL)
+	if (known != nullptr)
 		return (apply_to(known->lines, file, err));
 	if (!in_standin(file->path, true))
 		return (refuse_file(file, "outside the stand-in", err));
@@ -234,10 +235,10 @@ edited_builtin(const struct builtin_file *f, const GArray *edits, GError **err)
 {
 	GArray *lines = lines_split(f->text, f->path);
 
-	for (unsigned i = 0; edits != NULL && i < edits->len; i++)
+	for (unsigned i = 0; edits != nullptr && i < edits->len; i++)
 		if (strcmp(FILE_DIFF(edits, i)->path, f->path) == 0 &&
 		    !apply_to(lines, FILE_DIFF(edits, i), err))
-			return (NULL);
+			return (nullptr);
 	return (lines);
 }
 
@@ -245,22 +246,22 @@ edited_builtin(const struct builtin_file *f, const GArray *edits, GError **err)
 bool
 graft_builtin(struct graft *g, const GArray *edits, GError **err)
 {
-	GArray *hooks = NULL, *lines;
+	GArray *hooks = nullptr, *lines;
 
 	g->uses_builtin = true;
 	for (const struct builtin_file *f = builtin_files; f->path; f++) {
 		if (!g_str_has_prefix(f->path, SAMPLER_FOLDER))
 			continue;
-		if ((lines = edited_builtin(f, edits, err)) == NULL)
+		if ((lines = edited_builtin(f, edits, err)) == nullptr)
 			return (false);
 		if (path_is_c(f->path))
-			add_block(
-			    g, f->path + strlen(SAMPLER_FOLDER), NULL, lines);
+			add_block(g, f->path + strlen(SAMPLER_FOLDER), nullptr,
+			    lines);
 		else if (strcmp(f->path, HOOKS) == 0 &&
-		    (hooks = diff_parse(lines, err)) == NULL)
+		    (hooks = diff_parse(lines, err)) == nullptr)
 			return (false);
 	}
-	g_assert(hooks != NULL);
+	g_assert(hooks != nullptr);
 	if (!graft_files(g, hooks, err))
 		return (false);
 	g_ptr_array_set_size(g->notes, 0); /* Our makefile line is no news. */
@@ -293,11 +294,11 @@ check_size(const GArray *files, const char *name, GError **err)
 static const char *
 remedy(const char *text)
 {
-	if (strstr(text, "\033[") != NULL)
+	if (strstr(text, "\033[") != nullptr)
 		return ("; it has colour codes, so make it with --no-color");
-	if (strstr(text, "***************") != NULL)
+	if (strstr(text, "***************") != nullptr)
 		return ("; if it is a context diff, make it with diff -u");
-	if (strstr(text, "<html") != NULL)
+	if (strstr(text, "<html") != nullptr)
 		return ("; it is a web page, so download the raw diff");
 	return ("");
 }
@@ -311,7 +312,8 @@ check_builtin_edits(const GArray *files, bool *has_any, GError **err)
 		file = FILE_DIFF(files, i);
 		if (!g_str_has_prefix(file->path, SAMPLER_FOLDER))
 			continue;
-		if (builtin_text(file->path) == NULL || file->unusable != NULL)
+		if (builtin_text(file->path) == nullptr ||
+		    file->unusable != nullptr)
 			return (bad_input(err,
 			    "%s:%u: %s is no file of the built-in sampler "
 			    "that a diff can edit",
@@ -331,7 +333,7 @@ graft_diff(struct graft *g, const char *text, const char *name, GError **err)
 	GArray *files;
 
 	g->diff = g_strdup(text);
-	if ((files = diff_parse(lines, err)) == NULL ||
+	if ((files = diff_parse(lines, err)) == nullptr ||
 	    !check_size(files, name, err))
 		return (false);
 	if (files->len == 0)

@@ -32,7 +32,7 @@ lines_split(const char *text, const char *file)
 	g_autofree char *plain = g_strjoinv(" ", parts);
 	size_t length;
 
-	if (kept == NULL)
+	if (kept == nullptr)
 		kept = g_string_chunk_new(65536);
 	for (text = plain; *text != '\0';) {
 		length = strcspn(text, "\r\n");
@@ -61,7 +61,7 @@ side_of(const struct hunk *h, long from, long to, const char *marks)
 
 	for (long i = MAX(from, 0); i < MIN(to, h->body->len); i++) {
 		line = LINE(h->body, i);
-		if (strchr(marks, mark_of(&line)) == NULL)
+		if (strchr(marks, mark_of(&line)) == nullptr)
 			continue;
 		line.text += line.text[0] != '\0' &&
 		    (!h->is_loose || mark_of(&line) != ' ');

@@ -48,10 +48,11 @@ lines_index(const struct subject *s)
 	indexed = s;
 	rows = g_array_new(FALSE, FALSE, sizeof(struct row));
 	texts = g_hash_table_new(g_str_hash, g_str_equal);
-	places = g_hash_table_new(NULL, NULL);
-	debug_each_row(s->debug, add_row, NULL);
+	places = g_hash_table_new(nullptr, nullptr);
+	debug_each_row(s->debug, add_row, nullptr);
 	g_array_sort(rows, compare_rows);
-	for (unsigned i = 0; s->graft != NULL && i < s->graft->blocks->len; i++)
+	for (unsigned i = 0; s->graft != nullptr && i < s->graft->blocks->len;
+	    i++)
 		add_texts(BLOCK(s->graft, i)->lines);
 }
 
@@ -80,14 +81,14 @@ lines_text(const struct subject *s, const char *location)
 	GString *plain;
 
 	lines_index(s);
-	if (builtin_text(file) != NULL &&
+	if (builtin_text(file) != nullptr &&
 	    g_hash_table_add(texts, (void *)g_intern_string(file)))
 		add_texts(lines_split(builtin_text(file), file));
 	text = g_hash_table_lookup(texts, location);
-	if (text == NULL || strlen(text) > MAX_TEXT || !g_str_is_ascii(text) ||
-	    strchr(text, '$') != NULL)
-		return (NULL);
-	for (plain = g_string_new(NULL); *text != '\0'; text++)
+	if (text == nullptr || strlen(text) > MAX_TEXT ||
+	    !g_str_is_ascii(text) || strchr(text, '$') != nullptr)
+		return (nullptr);
+	for (plain = g_string_new(nullptr); *text != '\0'; text++)
 		if (g_ascii_isgraph(*text))
 			g_string_append_c(plain, *text);
 		else if (plain->len > 0 && g_ascii_isgraph(text[1]))
@@ -98,17 +99,17 @@ lines_text(const struct subject *s, const char *location)
 const struct place *
 lines_place(const struct subject *s, uint32_t return_pc)
 {
-	g_autofree char *location = NULL, *text = NULL;
+	g_autofree char *location = nullptr, *text = nullptr;
 	struct source_line line;
 	struct place *p;
 	const char *file;
 
 	lines_index(s);
 	p = g_hash_table_lookup(places, GUINT_TO_POINTER(return_pc));
-	if (p != NULL)
+	if (p != nullptr)
 		return (p);
 	line = line_at(subject_original_pc(s, return_pc - 1));
-	file = subject_file_name(s, line.file != NULL ? line.file : "");
+	file = subject_file_name(s, line.file != nullptr ? line.file : "");
 	/* It is slow to find where a header's function was inlined. */
 	location = g_str_has_suffix(file, ".h") || line.number == 0 ?
 	    subject_locate(s, &(struct trail){ { return_pc } }) :
@@ -116,7 +117,7 @@ lines_place(const struct subject *s, uint32_t return_pc)
 	text = lines_text(s, location);
 	p = g_new(struct place, 1);
 	*p = (struct place){ g_intern_string(location),
-		g_intern_string(text != NULL ? text : location) };
+		g_intern_string(text != nullptr ? text : location) };
 	g_hash_table_insert(places, GUINT_TO_POINTER(return_pc), p);
 	return (p);
 }

@@ -84,7 +84,8 @@ load_area(struct loader *l, enum area area, struct range *whole)
 
 	if (!reserve(l, area == PCPU ? KERNEL_PCPU_SIZE : 0, PAGE, whole))
 		return (false);
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(l->elf, scn)) != NULL;) {
+	for (Elf_Scn *scn = nullptr;
+	    (scn = elf_nextscn(l->elf, scn)) != nullptr;) {
 		s = SECTION(l->m, elf_ndxscn(scn));
 		if (area_of(gelf_getshdr(scn, &h), s->name) != area)
 			continue;
@@ -93,8 +94,8 @@ load_area(struct loader *l, enum area area, struct range *whole)
 		s->is_code = area == CODE;
 		if (h.sh_type == SHT_NOBITS || h.sh_size == 0)
 			continue;
-		data = elf_rawdata(scn, NULL);
-		if (data == NULL || data->d_size != h.sh_size)
+		data = elf_rawdata(scn, nullptr);
+		if (data == nullptr || data->d_size != h.sh_size)
 			return (damaged(l, "a section lies outside the file"));
 		memcpy((void *)s->range.start, data->d_buf, data->d_size);
 	}
@@ -120,8 +121,8 @@ load_sections(struct loader *l)
 		    damaged(l, "no section headers; is the file cut short?"));
 	g_array_set_size(m->sections, count);
 	for (size_t i = 0; i < count; i++) {
-		if (gelf_getshdr(elf_getscn(l->elf, i), &h) == NULL ||
-		    (name = elf_strptr(l->elf, names, h.sh_name)) == NULL)
+		if (gelf_getshdr(elf_getscn(l->elf, i), &h) == nullptr ||
+		    (name = elf_strptr(l->elf, names, h.sh_name)) == nullptr)
 			return (damaged(l, elf_errmsg(-1)));
 		if (strcmp(name, ".text") == 0 && h.sh_type == SHT_NOBITS)
 			return (bad_input(l->err,
@@ -138,7 +139,7 @@ static uintptr_t
 import(struct loader *l, const char *name)
 {
 	struct module *m = l->m;
-	g_autofree char *alias = NULL;
+	g_autofree char *alias = nullptr;
 	uintptr_t address;
 	struct range set;
 
@@ -168,15 +169,15 @@ note_entry(struct module *m, uintptr_t address)
 static bool
 load_symbols(struct loader *l, Elf_Scn *scn, const GElf_Shdr *h)
 {
-	Elf_Data *data = elf_getdata(scn, NULL);
+	Elf_Data *data = elf_getdata(scn, nullptr);
 	struct module *m = l->m;
 	const char *name;
 	uintptr_t value;
 	GElf_Sym sym;
 
-	for (int i = 0; gelf_getsym(data, i, &sym) != NULL; i++) {
+	for (int i = 0; gelf_getsym(data, i, &sym) != nullptr; i++) {
 		if ((name = elf_strptr(l->elf, h->sh_link, sym.st_name)) ==
-		    NULL)
+		    nullptr)
 			return (damaged(l, "a symbol has no name"));
 		value = sym.st_value;
 		if (sym.st_shndx == SHN_UNDEF && i > 0) {
@@ -192,7 +193,7 @@ load_symbols(struct loader *l, Elf_Scn *scn, const GElf_Shdr *h)
 		g_array_append_val(l->values, value);
 		g_ptr_array_add(l->imports,
 		    sym.st_shndx == SHN_UNDEF ? (void *)g_intern_string(name) :
-						NULL);
+						nullptr);
 	}
 	return (true);
 }
@@ -212,7 +213,7 @@ static bool
 relocate(struct loader *l, const struct section *s, const GElf_Rela *r)
 {
 	size_t size = sizeof(uint32_t), symbol = GELF_R_SYM(r->r_info);
-	struct reference ref = { s->range.start + r->r_offset, NULL,
+	struct reference ref = { s->range.start + r->r_offset, nullptr,
 		r->r_addend };
 	uint64_t value;
 
@@ -224,7 +225,7 @@ relocate(struct loader *l, const struct section *s, const GElf_Rela *r)
 		return (true);
 	case R_X86_64_64:
 		size = sizeof(uint64_t);
-		/* FALLTHROUGH */
+		[[fallthrough]];
 	case R_X86_64_32:
 	case R_X86_64_32S:
 		note_entry(l->m, value);
@@ -233,7 +234,7 @@ relocate(struct loader *l, const struct section *s, const GElf_Rela *r)
 	case R_X86_64_GOTPCRELX:
 	case R_X86_64_REX_GOTPCRELX:
 		value = table_slot(l->m, value - r->r_addend) + r->r_addend;
-		/* FALLTHROUGH */
+		[[fallthrough]];
 	case R_X86_64_PC32:
 	case R_X86_64_PLT32:
 		value -= ref.address;
@@ -246,7 +247,7 @@ relocate(struct loader *l, const struct section *s, const GElf_Rela *r)
 	if (s->range.size < size || r->r_offset > s->range.size - size)
 		return (damaged(l, "a relocation lies outside its section"));
 	memcpy((void *)ref.address, &value, size);
-	if (s->is_code && (ref.name = l->imports->pdata[symbol]) != NULL)
+	if (s->is_code && (ref.name = l->imports->pdata[symbol]) != nullptr)
 		g_array_append_val(l->m->references, ref);
 	return (true);
 }
@@ -261,9 +262,9 @@ load_relocations(struct loader *l, Elf_Scn *scn, const GElf_Shdr *h)
 	if (h->sh_info >= l->m->sections->len ||
 	    (target = SECTION(l->m, h->sh_info))->range.start == 0)
 		return (true);
-	if ((data = elf_getdata(scn, NULL)) == NULL)
+	if ((data = elf_getdata(scn, nullptr)) == nullptr)
 		return (damaged(l, elf_errmsg(-1)));
-	for (int i = 0; gelf_getrela(data, i, &r) != NULL; i++)
+	for (int i = 0; gelf_getrela(data, i, &r) != nullptr; i++)
 		if (!relocate(l, target, &r))
 			return (false);
 	return (true);
@@ -275,7 +276,8 @@ each_section(struct loader *l, unsigned type,
 {
 	GElf_Shdr h;
 
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(l->elf, scn)) != NULL;)
+	for (Elf_Scn *scn = nullptr;
+	    (scn = elf_nextscn(l->elf, scn)) != nullptr;)
 		if (gelf_getshdr(scn, &h)->sh_type == type && !load(l, scn, &h))
 			return (false);
 	return (true);
@@ -286,7 +288,7 @@ check_kind(struct loader *l)
 {
 	GElf_Ehdr h;
 
-	if (gelf_getehdr(l->elf, &h) == NULL)
+	if (gelf_getehdr(l->elf, &h) == nullptr)
 		return (damaged(l, "no ELF header"));
 	if (h.e_machine != EM_X86_64 || h.e_ident[EI_CLASS] != ELFCLASS64)
 		return (bad_input(l->err, "not built for amd64"));
@@ -341,7 +343,7 @@ module_load(
 	elf_end(l.elf);
 	if (!ok)
 		g_prefix_error(err, "%s: ", name);
-	return (ok ? m : NULL);
+	return (ok ? m : nullptr);
 }
 
 /* Writing to code or constants, or far past the data, then faults. */
@@ -368,7 +370,7 @@ module_imports(const struct module *m, const char *name)
 {
 	const char *interned = g_quark_to_string(g_quark_try_string(name));
 
-	for (unsigned i = 0; interned != NULL && i < m->references->len; i++)
+	for (unsigned i = 0; interned != nullptr && i < m->references->len; i++)
 		if (g_array_index(m->references, struct reference, i).name ==
 		    interned)
 			return (true);
@@ -381,7 +383,7 @@ module_section(const struct module *m, const char *name)
 	for (unsigned i = 0; i < m->sections->len; i++)
 		if (strcmp(SECTION(m, i)->name, name) == 0)
 			return (SECTION(m, i)->range);
-	return ((struct range){ 0 });
+	return ((struct range){});
 }
 
 const char *
@@ -389,5 +391,5 @@ module_missing_at(const struct module *m, uintptr_t address)
 {
 	size_t i = (address - m->whole.start - MISSING_OFFSET) / MISSING_STRIDE;
 
-	return (i < m->missing->len ? m->missing->pdata[i] : NULL);
+	return (i < m->missing->len ? m->missing->pdata[i] : nullptr);
 }

@@ -8,10 +8,10 @@
 static const char *
 from_folder(const char *path, const char *folder)
 {
-	for (const char *p = path; (p = strstr(p, folder)) != NULL; p++)
+	for (const char *p = path; (p = strstr(p, folder)) != nullptr; p++)
 		if (p == path || p[-1] == '/')
 			return (p);
-	return (NULL);
+	return (nullptr);
 }
 
 /* No a/ prefix or checkout folder. */
@@ -23,9 +23,10 @@ within_tree(const char *path)
 	const char *root;
 
 	for (size_t i = 0; i < nitems(roots); i++)
-		if ((root = from_folder(path, roots[i])) != NULL)
+		if ((root = from_folder(path, roots[i])) != nullptr)
 			return (root);
-	if (path[0] != '\0' && strchr("ab.", path[0]) != NULL && path[1] == '/')
+	if (path[0] != '\0' && strchr("ab.", path[0]) != nullptr &&
+	    path[1] == '/')
 		return (path + 2);
 	return (path);
 }
@@ -39,7 +40,7 @@ is_elsewhere(const char *path)
 		"tests/", "tools/", "usr.bin/", "usr.sbin/" };
 
 	for (size_t i = 0; i < nitems(folders); i++)
-		if (from_folder(path, folders[i]) != NULL)
+		if (from_folder(path, folders[i]) != nullptr)
 			return (!g_str_has_prefix(path, "sys/"));
 	return (false);
 }
@@ -53,10 +54,11 @@ by_own_name(const char *path)
 	if (!path_is_kernel_code(path))
 		return (g_strdup(path));
 	if (g_str_has_prefix(name, "hwpmc_") && !g_str_has_prefix(path, "sys/"))
-		return (g_strconcat("sys/dev/hwpmc/", name, NULL));
+		return (g_strconcat("sys/dev/hwpmc/", name, nullptr));
 	if (g_pattern_match_simple("pmc*.h", name) &&
-	    strstr(path, "include/") == NULL && strstr(path, "dev/") == NULL)
-		return (g_strconcat("sys/sys/", name, NULL));
+	    strstr(path, "include/") == nullptr &&
+	    strstr(path, "dev/") == nullptr)
+		return (g_strconcat("sys/sys/", name, nullptr));
 	return (g_strdup(path));
 }
 
@@ -64,10 +66,11 @@ by_own_name(const char *path)
 static void
 cut_after_c_name(char *name)
 {
-	for (char *p = name; (p = strchr(p, '.')) != NULL; p++)
+	for (char *p = name; (p = strchr(p, '.')) != nullptr; p++)
 		if ((p[1] == 'c' || p[1] == 'h') &&
 		    (p[2] == ' ' ||
-			(strchr(".~", p[2]) != NULL && strchr(p, '/') == NULL)))
+			(strchr(".~", p[2]) != nullptr &&
+			    strchr(p, '/') == nullptr)))
 			p[2] = '\0';
 }
 

@@ -2,8 +2,6 @@
 #ifndef SUBJECT_PATH_H
 #define SUBJECT_PATH_H
 
-#include <stdbool.h>
-
 #define SAMPLER_FOLDER "kernel-patches/"
 
 char *path_of(const char *text);

@@ -16,12 +16,12 @@
 static bool
 is_landmark(const GPtrArray *words, char *const *patterns)
 {
-	for (; words != NULL && patterns != NULL && *patterns != NULL;
-	     patterns++)
+	for (; words != nullptr && patterns != nullptr && *patterns != nullptr;
+	    patterns++)
 		if (words_match(words, *patterns) &&
 		    (strcmp(*patterns, "OPEN") == 0 ||
 			words_match(words, "!{ !}") ||
-			strpbrk(*patterns, "{}") != NULL))
+			strpbrk(*patterns, "{}") != nullptr))
 			return (true);
 	return (false);
 }
@@ -31,20 +31,20 @@ seam_fits(const struct scope *scope, const struct seam *seam,
     const struct surroundings *at, enum shape shape)
 {
 	if (seam->continues_if != (shape == ELSE_IF) ||
-	    (scope->fields != NULL && shape != VARIABLES))
+	    (scope->fields != nullptr && shape != VARIABLES))
 		return (false);
-	if (at->seam != NULL)
+	if (at->seam != nullptr)
 		return (strcmp(at->seam, seam->name) == 0);
 	/* With no context, git's heading gives no place within a function. */
-	if (at->scope != NULL &&
-	    (scope->fields != NULL ? !at->has_context || at->is_certain :
-				     !at->has_context && at->is_named_alone))
+	if (at->scope != nullptr &&
+	    (scope->fields != nullptr ? !at->has_context || at->is_certain :
+					!at->has_context && at->is_named_alone))
 		return (true);
 	if (words_match_any(at->with_own, seam->unless) ||
-	    (seam->only_with != NULL &&
+	    (seam->only_with != nullptr &&
 		!words_match_any(at->with_own, seam->only_with)))
 		return (false);
-	if (scope->fields != NULL)
+	if (scope->fields != nullptr)
 		return ((is_landmark(at->above, seam->after) &&
 			    words_match(at->above, "!=")) ||
 		    (is_landmark(at->below, seam->before) &&
@@ -58,9 +58,9 @@ static bool
 may_be_in(const struct scope *scope, const struct seam *seam,
     const struct surroundings *at)
 {
-	if (at->scope != NULL)
+	if (at->scope != nullptr)
 		return (strcmp(scope->name, at->scope) == 0);
-	return (scope->fields != NULL ||
+	return (scope->fields != nullptr ||
 	    words_match_any(at->nearby, scope->known_by) ||
 	    words_match_any(at->gap, seam->amid));
 }
@@ -69,7 +69,7 @@ static GPtrArray *
 fitting_seams(const char *path, const struct surroundings *at, enum shape shape)
 {
 	const GPtrArray *scopes = seam_table()->scopes;
-	GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	GPtrArray *names = g_ptr_array_new_null_terminated(1, nullptr, TRUE);
 	const struct scope *scope;
 	const struct seam *seam;
 
@@ -92,7 +92,7 @@ find_seam(const char *path, const char *heading, const struct change *c,
 {
 	AUTO_SURROUNDINGS at = look_around(c, heading);
 	g_autoptr(GPtrArray) names = fitting_seams(path, &at, shape);
-	g_autofree char *list = NULL;
+	g_autofree char *list = nullptr;
 
 	if (names->len == 1) {
 		*seam = names->pdata[0];
@@ -109,16 +109,16 @@ find_seam(const char *path, const char *heading, const struct change *c,
 		*seam = SEAM_BODY;
 		return (true);
 	}
-	if (!at.has_context && at.seam == NULL && !at.is_named_alone)
+	if (!at.has_context && at.seam == nullptr && !at.is_named_alone)
 		return (bad_input(err,
 		    "it has no context; give it some, or name the seam after "
 		    "the hunk's second @@"));
-	if (at.scope == NULL)
+	if (at.scope == nullptr)
 		return (bad_input(err,
 		    "its context shows no place where the stand-in has a "
 		    "seam"));
 	return (bad_input(err, "the stand-in has no seam at that place in %s",
-	    at.seam != NULL ? at.seam : at.scope));
+	    at.seam != nullptr ? at.seam : at.scope));
 }
 
 /* Whether the change, or a statement near it, has one of the patterns. */
@@ -139,7 +139,7 @@ place_change(const char *path, const char *heading, struct change *c,
 	AUTO_CTEXT added = ctext_read(c->added, before.opens_comment);
 	enum shape shape;
 
-	*seam = NULL;
+	*seam = nullptr;
 	if (g_string_equal(removed.tokens, added.tokens) &&
 	    (added.opens_comment == removed.opens_comment ||
 		(c->removed->len == 0 && added.closes_comment)))

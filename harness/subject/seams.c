@@ -21,17 +21,17 @@ add_seam(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		{ FIELD(struct seam, unless, "unless", bind_strings) },
 		{ FIELD(struct seam, only_with, "only_with", bind_strings) },
 		{ FIELD(struct seam, continues_if, "continues_if", bind_bool) },
-		{ 0 },
+		{},
 	};
 	struct seam *seam = g_new0(struct seam, 1);
 	struct scope *scope = to;
-	g_autofree char *name = NULL;
+	g_autofree char *name = nullptr;
 
 	g_ptr_array_add(scope->seams, seam);
 	if (!bind_mapping(b, node, fields, seam))
 		return (false);
 	name = seam->name;
-	seam->name = g_strconcat(scope->name, ".", name, NULL);
+	seam->name = g_strconcat(scope->name, ".", name, nullptr);
 	return (true);
 }
 
@@ -50,7 +50,7 @@ add_scope(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 		{ FIELD(struct scope, known_by, "known_by", bind_strings) },
 		{ FIELD(struct scope, fields, "fields", bind_strings) },
 		{ "seams", bind_seams },
-		{ 0 },
+		{},
 	};
 	struct scope *scope = g_new0(struct scope, 1);
 	struct seam *seam;
@@ -59,9 +59,9 @@ add_scope(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 	scope->seams = g_ptr_array_new();
 	if (!bind_mapping(b, node, fields, scope))
 		return (false);
-	if (scope->fields != NULL) {
+	if (scope->fields != nullptr) {
 		seam = g_new0(struct seam, 1);
-		seam->name = g_strconcat(scope->name, ".fields", NULL);
+		seam->name = g_strconcat(scope->name, ".fields", nullptr);
 		seam->about = "new fields of the structure";
 		seam->after = seam->before = scope->fields;
 		g_ptr_array_add(scope->seams, seam);
@@ -87,7 +87,7 @@ add_headers(
 
 	for (unsigned i = 1; i < last; i++)
 		g_ptr_array_add(((struct seam_table *)to)->headers,
-		    g_strconcat(parts[0], parts[i], parts[last], NULL));
+		    g_strconcat(parts[0], parts[i], parts[last], nullptr));
 	return (true);
 }
 
@@ -105,18 +105,18 @@ seam_table(void)
 		{ "scopes", bind_scopes },
 		{ "structures", bind_scopes },
 		{ "headers", bind_headers },
-		{ 0 },
+		{},
 	};
 	static struct seam_table table;
-	GError *error = NULL;
+	GError *error = nullptr;
 	struct binder b = { .err = &error };
 
-	if (table.scopes != NULL)
+	if (table.scopes != nullptr)
 		return (&table);
 	table.scopes = g_ptr_array_new();
 	table.headers = g_ptr_array_new();
 	b.file = yaml_file_parse(PATH, builtin_text(PATH), &error);
-	if (b.file != NULL)
+	if (b.file != nullptr)
 		bind_mapping(&b, bind_root(&b), fields, &table);
 	g_assert_no_error(error);
 	yaml_file_free(b.file);
@@ -135,5 +135,5 @@ seam_named(const char *name)
 			if (strcmp((seam = seams->pdata[j])->name, name) == 0)
 				return (seam);
 	}
-	return (NULL);
+	return (nullptr);
 }

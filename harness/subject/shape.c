@@ -12,9 +12,9 @@ is_definition(const struct statement *s)
 	static char *const forms[] = { "^static", "^extern", "^typedef",
 		"^DPCPU_DE*", "^SYSCTL_*", "^TUNABLE_*", "^MALLOC_DE*",
 		"^SYSINIT", "^SYSUNINIT", "^MTX_SYSINIT", "^SX_SYSINIT",
-		"^MODULE_*", "^DECLARE_MODULE", "^CTASSERT", "^_Static_assert",
+		"^MODULE_*", "^DECLARE_MODULE", "^CTASSERT", "^static_assert",
 		"^__BEGIN_DECLS",
-		"^enum { !=", "^struct { !=", "^union { !=", NULL };
+		"^enum { !=", "^struct { !=", "^union { !=", nullptr };
 
 	return (words_match_any(s->words, forms) ||
 	    (s->is_declaration && s->has_parameters) ||
@@ -124,10 +124,10 @@ slide_to_whole(struct change *c)
 	enum shape shape = shape_in_place(c);
 
 	for (int i = 0; shape == FRAGMENT && i < MAX_SLIDE && slide(c, true);
-	     i++)
+	    i++)
 		shape = shape_in_place(c);
 	for (int i = 0;
-	     shape == FRAGMENT && i < 2 * MAX_SLIDE && slide(c, false); i++)
+	    shape == FRAGMENT && i < 2 * MAX_SLIDE && slide(c, false); i++)
 		shape = shape_in_place(c);
 	return (shape);
 }

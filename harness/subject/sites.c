@@ -110,7 +110,7 @@ scan_section(GArray *code, const ZydisDecoder *decoder, struct range r)
 	for (uintptr_t at = r.start; range_has(r, at); at += out.length) {
 		out = (struct instruction){ (uint32_t)at, .length = 1,
 			.site = SITE_NONE, .motion = STAYS, .is_trap = true };
-		if (ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder, NULL,
+		if (ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder, nullptr,
 			(void *)at, r.start + r.size - at, &in))) {
 			out.length = in.length;
 			out.site = site_of(&in);
@@ -145,7 +145,7 @@ struct instruction *
 instruction_at(const GArray *code, uintptr_t address)
 {
 	if (code->len == 0)
-		return (NULL);
+		return (nullptr);
 	return (bsearch(&address, code->data, code->len,
 	    sizeof(struct instruction), compare_address));
 }
@@ -155,7 +155,7 @@ mark_entry(GArray *code, uintptr_t address)
 {
 	struct instruction *in = instruction_at(code, address);
 
-	if (in != NULL)
+	if (in != nullptr)
 		in->is_entry = true;
 }
 

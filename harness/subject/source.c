@@ -8,8 +8,8 @@ subject_patch_file(const struct subject *s, const char *file)
 {
 	const char *mark = strstr(file, PATCH_MARK);
 
-	if (s->graft == NULL || mark == NULL)
-		return (NULL);
+	if (s->graft == nullptr || mark == nullptr)
+		return (nullptr);
 	return (strcmp(mark + 1, USER_DIFF) == 0 ? s->path : mark + 1);
 }
 
@@ -34,7 +34,7 @@ interest(const struct subject *s, struct source_line line)
 
 	if (line.number == 0)
 		return (0);
-	if (own != NULL)
+	if (own != nullptr)
 		return (own == s->path ? 4 : 3);
 	return (g_str_has_suffix(line.file, ".h") ? 1 : 2);
 }
@@ -44,16 +44,17 @@ subject_file_name(const struct subject *s, const char *file)
 {
 	const char *name = subject_patch_file(s, file);
 
-	if (name == NULL)
-		name = strstr(file, s->graft != NULL ? "harness/" : "sys/dev/");
-	return (name != NULL ? name : file);
+	if (name == nullptr)
+		name = strstr(
+		    file, s->graft != nullptr ? "harness/" : "sys/dev/");
+	return (name != nullptr ? name : file);
 }
 
 /* "file:line", or an empty string if the trail has no line. */
 char *
 subject_locate(const struct subject *s, const struct trail *trail)
 {
-	struct source_line best = { 0 }, lines[MAX_INLINED];
+	struct source_line best = {}, lines[MAX_INLINED];
 	int n;
 
 	for (int i = 0; i < TRAIL_DEPTH && trail->pc[i] != 0; i++) {
@@ -61,10 +62,10 @@ subject_locate(const struct subject *s, const struct trail *trail)
 		    s->debug, subject_original_pc(s, trail->pc[i] - 1), lines);
 		for (int j = 0; j < n; j++)
 			if (interest(s, lines[j]) >
-			    (best.file != NULL ? interest(s, best) : 0))
+			    (best.file != nullptr ? interest(s, best) : 0))
 				best = lines[j];
 	}
-	if (best.file == NULL)
+	if (best.file == nullptr)
 		return (g_strdup(""));
 	return (g_strdup_printf(
 	    "%s:%u", subject_file_name(s, best.file), best.number));

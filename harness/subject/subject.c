@@ -20,7 +20,7 @@ static bool
 check_links(const struct subject *s, GError **err)
 {
 	const struct reference *ref;
-	g_autofree char *place = NULL;
+	g_autofree char *place = nullptr;
 
 	for (unsigned i = 0; i < s->module->missing->len; i++) {
 		if (!is_compiler_helper(s->module->missing->pdata[i]))
@@ -83,8 +83,8 @@ static bool
 describe(struct subject *s, const GString *image, GError **err)
 {
 	s->debug = debug_open(s->module, image, s->module_path, err);
-	if (s->debug == NULL || !abi_read(&s->abi, s->debug, err) ||
-	    (s->kernel_path == NULL && !check_build(s, err)))
+	if (s->debug == nullptr || !abi_read(&s->abi, s->debug, err) ||
+	    (s->kernel_path == nullptr && !check_build(s, err)))
 		return (false);
 	s->md = module_symbol(s->module, "md");
 	s->sample_start = module_symbol(s->module, "pmc_sample_start");
@@ -97,7 +97,7 @@ describe(struct subject *s, const GString *image, GError **err)
 bool
 subject_describe(struct subject *s, GError **err)
 {
-	if (check_sampler(s->module, err) && describe(s, NULL, err))
+	if (check_sampler(s->module, err) && describe(s, nullptr, err))
 		return (true);
 	g_prefix_error(err, "%s: ", s->path);
 	return (false);
@@ -108,18 +108,19 @@ link_module(struct subject proto, const GString *image, resolve_fn *resolve,
     GError **err)
 {
 	g_autofree struct subject *s = g_memdup2(&proto, sizeof(proto));
-	const char *name = s->path != NULL ? s->path : "the built-in subject";
+	const char *name = s->path != nullptr ? s->path :
+						"the built-in subject";
 
-	if ((s->module = module_load(image, name, resolve, err)) == NULL)
-		return (NULL);
+	if ((s->module = module_load(image, name, resolve, err)) == nullptr)
+		return (nullptr);
 	if (!check_is_hwpmc(s->module, err) || !check_sampler(s->module, err) ||
 	    !describe(s, image, err)) {
 		g_prefix_error(err, "%s: ", name);
-		return (NULL);
+		return (nullptr);
 	}
 	alias_move_shadow(s->module);
 	s->code = sites_scan(s->module);
-	return (check_links(s, err) ? g_steal_pointer(&s) : NULL);
+	return (check_links(s, err) ? g_steal_pointer(&s) : nullptr);
 }
 
 struct subject *
@@ -127,13 +128,13 @@ subject_from_graft(enum subject_kind kind, const char *path,
     const struct graft *g, enum build build, resolve_fn *resolve, GError **err)
 {
 	struct subject s = { kind, path, .graft = g };
-	g_autoptr(GString) image = NULL;
+	g_autoptr(GString) image = nullptr;
 
 	s.module_path = compile_graft(
-	    g, build, path != NULL ? path : "the built-in subject", err);
-	if (s.module_path == NULL ||
-	    (image = file_read(s.module_path, MAX_FILE, err)) == NULL)
-		return (NULL);
+	    g, build, path != nullptr ? path : "the built-in subject", err);
+	if (s.module_path == nullptr ||
+	    (image = file_read(s.module_path, MAX_FILE, err)) == nullptr)
+		return (nullptr);
 	return (link_module(s, image, resolve, err));
 }
 
@@ -142,16 +143,16 @@ struct subject *
 subject_open(
     const char *path, enum build build, resolve_fn *resolve, GError **err)
 {
-	g_autoptr(GString) data = NULL;
+	g_autoptr(GString) data = nullptr;
 	struct graft *g = graft_new();
 
-	if (path == NULL)
-		return (graft_builtin(g, NULL, err) ?
+	if (path == nullptr)
+		return (graft_builtin(g, nullptr, err) ?
 			subject_from_graft(
-			    SUBJECT_BUILTIN, NULL, g, build, resolve, err) :
-			NULL);
-	if ((data = file_read(path, MAX_FILE, err)) == NULL)
-		return (NULL);
+			    SUBJECT_BUILTIN, nullptr, g, build, resolve, err) :
+			nullptr);
+	if ((data = file_read(path, MAX_FILE, err)) == nullptr)
+		return (nullptr);
 	if (g_str_has_prefix(data->str, ELFMAG))
 		return (link_module(
 		    (struct subject){ SUBJECT_MODULE, path, g_strdup(path) },
@@ -159,11 +160,11 @@ subject_open(
 	if (data->len > MAX_DIFF_SIZE) {
 		(void)bad_input(err, "%s: a diff may be %zu MiB at most", path,
 		    MAX_DIFF_SIZE / MIB);
-		return (NULL);
+		return (nullptr);
 	}
 	if (!file_check_text(data, path, err) ||
 	    !graft_diff(g, data->str, path, err))
-		return (NULL);
+		return (nullptr);
 	return (subject_from_graft(SUBJECT_DIFF, path, g, build, resolve, err));
 }
 
@@ -174,7 +175,7 @@ subject_title(const struct subject *s)
 	    ", booted in pmcsim's stand-in guest" :
 	    "";
 
-	if (s->kernel_path != NULL)
+	if (s->kernel_path != nullptr)
 		return (g_strdup_printf("%s, booted in QEMU with %s", s->path,
 		    strcmp(s->path, s->kernel_path) == 0 ? "its own hwpmc" :
 							   s->kernel_path));
@@ -182,5 +183,5 @@ subject_title(const struct subject *s)
 		return (
 		    g_strdup_printf("%s, a built module%s", s->path, guest));
 	return (g_strdup_printf("%s, on pmcsim's stand-in for hwpmc%s",
-	    s->path != NULL ? s->path : "the built-in sampler", guest));
+	    s->path != nullptr ? s->path : "the built-in sampler", guest));
 }

@@ -10,7 +10,7 @@ static bool
 is_neutral(const struct statement *s)
 {
 	static char *const forms[] = { "^PMCDBG*", "^KASSERT !pmc_ss_*",
-		"^MPASS", NULL };
+		"^MPASS", nullptr };
 
 	return (s->truncated || words_match_any(s->words, forms));
 }
@@ -18,20 +18,20 @@ is_neutral(const struct statement *s)
 static void
 add_words(GPtrArray *to, const struct statement *s)
 {
-	g_ptr_array_extend(to, s->words, NULL, NULL);
+	g_ptr_array_extend(to, s->words, nullptr, nullptr);
 }
 
 /* The words of the first telling statement from index i in this direction. */
 static GPtrArray *
 nearest(const struct ctext *t, int i, int step)
 {
-	GPtrArray *words = NULL;
+	GPtrArray *words = nullptr;
 	const struct statement *s;
 
 	for (; i >= 0 && i < (int)t->statements->len; i += step) {
 		if (is_neutral(s = STATEMENT(t, i)))
 			continue;
-		if (words != NULL) {
+		if (words != nullptr) {
 			add_words(words, s);
 			if (s->end == 0)
 				g_ptr_array_add(words, "CUT");
@@ -52,22 +52,22 @@ nearest(const struct ctext *t, int i, int step)
 static GPtrArray *
 gap_between(const struct ctext *before, const struct ctext *after)
 {
-	GPtrArray *words = g_ptr_array_copy(before->remarks, NULL, NULL);
+	GPtrArray *words = g_ptr_array_copy(before->remarks, nullptr, nullptr);
 	const struct statement *s;
 
 	for (unsigned i = before->statements->len;
-	     i-- > 0 && is_neutral(s = STATEMENT(before, i));) {
+	    i-- > 0 && is_neutral(s = STATEMENT(before, i));) {
 		add_words(words, s);
-		g_ptr_array_extend(words, s->remarks, NULL, NULL);
+		g_ptr_array_extend(words, s->remarks, nullptr, nullptr);
 	}
 	for (unsigned i = 0; i < after->statements->len; i++) {
 		s = STATEMENT(after, i);
-		g_ptr_array_extend(words, s->remarks, NULL, NULL);
+		g_ptr_array_extend(words, s->remarks, nullptr, nullptr);
 		if (!is_neutral(s))
 			return (words);
 		add_words(words, s);
 	}
-	g_ptr_array_extend(words, after->remarks, NULL, NULL);
+	g_ptr_array_extend(words, after->remarks, nullptr, nullptr);
 	return (words);
 }
 
@@ -77,7 +77,7 @@ open_scope(const struct ctext *t)
 {
 	static char *const loops[] = { "^if", "^else", "^for", "^while",
 		"^switch", "^CPU_FOREACH", "^LIST_*", "^CK_LIST_*", "^TAILQ_*",
-		NULL };
+		nullptr };
 	const struct statement *s;
 	int depth = t->depth;
 
@@ -90,7 +90,7 @@ open_scope(const struct ctext *t)
 		    !words_match_any(s->words, loops))
 			return (s->name);
 	}
-	return (NULL);
+	return (nullptr);
 }
 
 /* `name(...', `struct name {', `name' or `name.seam'. */
@@ -100,9 +100,9 @@ read_heading(struct surroundings *at, const char *heading)
 	g_autoptr(GRegex) form = g_regex_new(
 	    "^(?|(\\w+)(\\.\\w+)?\\s*$|struct\\s+(\\w+)\\s*\\{?\\s*$|"
 	    "[\\w\\s*]*?(\\w+)\\s*\\()",
-	    G_REGEX_RAW, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-	g_autofree char *name = NULL;
+	    G_REGEX_RAW, 0, nullptr);
+	g_autoptr(GMatchInfo) match = nullptr;
+	g_autofree char *name = nullptr;
 
 	if (!g_regex_match(form, heading, 0, &match))
 		return;
@@ -142,11 +142,11 @@ look_around(const struct change *c, const char *heading)
 		.nearby = g_ptr_array_new(),
 	};
 
-	at.is_certain = at.scope != NULL;
-	if (at.scope == NULL)
+	at.is_certain = at.scope != nullptr;
+	if (at.scope == nullptr)
 		read_heading(&at, heading);
 	/* An indented line with no brace near is in the heading's scope. */
-	at.is_certain |= at.scope != NULL && is_indented(c->added) &&
+	at.is_certain |= at.scope != nullptr && is_indented(c->added) &&
 	    before.depth == 0 && before.lowest_depth == 0;
 	for (int i = 0; i < NEARBY_STATEMENTS; i++) {
 		if (i < n)
@@ -154,7 +154,7 @@ look_around(const struct change *c, const char *heading)
 		if (i < (int)after.statements->len)
 			add_words(at.nearby, STATEMENT(&after, i));
 	}
-	at.with_own = g_ptr_array_copy(at.nearby, NULL, NULL);
+	at.with_own = g_ptr_array_copy(at.nearby, nullptr, nullptr);
 	for (unsigned i = 0; i < added.statements->len; i++)
 		add_words(at.with_own, STATEMENT(&added, i));
 	return (at);

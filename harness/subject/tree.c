@@ -13,18 +13,18 @@
 static void
 append_lines(GString *out, const GArray *lines)
 {
-	const struct line *line, *previous = NULL;
+	const struct line *line, *previous = nullptr;
 
 	for (unsigned i = 0; i < lines->len; previous = line, i++) {
 		line = &LINE(lines, i);
-		if (previous == NULL ||
+		if (previous == nullptr ||
 		    ((line->file != previous->file ||
 			 line->number != previous->number + 1) &&
 			!g_str_has_suffix(previous->text, "\\")))
 			g_string_append_printf(out,
 			    "#line %u \"" PATCH_MARK "%s\"\n", line->number,
-			    builtin_text(line->file) != NULL ? line->file :
-							       USER_DIFF);
+			    builtin_text(line->file) != nullptr ? line->file :
+								  USER_DIFF);
 		g_string_append_printf(out, "%s\n", line->text);
 	}
 }
@@ -32,8 +32,8 @@ append_lines(GString *out, const GArray *lines)
 static bool
 mentions(const struct ctext *text, const char *word)
 {
-	for (unsigned i = 0; word != NULL && i < text->statements->len; i++)
-		if (g_ptr_array_find(STATEMENT(text, i)->words, word, NULL))
+	for (unsigned i = 0; word != nullptr && i < text->statements->len; i++)
+		if (g_ptr_array_find(STATEMENT(text, i)->words, word, nullptr))
 			return (true);
 	return (false);
 }
@@ -88,7 +88,7 @@ fill_seam(GString *out, const struct graft *g, const char *const *seams,
 	for (unsigned i = 0; i < g->blocks->len; i++) {
 		/* Only `head' and `body' occur in more than one file. */
 		if (g_strcmp0(seams[i], seam) != 0 ||
-		    (strchr(seam, '.') == NULL &&
+		    (strchr(seam, '.') == nullptr &&
 			strcmp(BLOCK(g, i)->path, path) != 0))
 			continue;
 		append_lines(out, BLOCK(g, i)->lines);
@@ -101,13 +101,13 @@ fill_seams(const struct graft *g, const char *const *seams,
     const struct builtin_file *f)
 {
 	g_autoptr(GArray) lines = lines_split(f->text, f->path);
-	GString *out = g_string_new(NULL);
+	GString *out = g_string_new(nullptr);
 	const char *mark;
 
 	g_string_printf(out, "#line 1 \"%s\"\n", f->path);
 	for (unsigned i = 0; i < lines->len; i++) {
 		g_string_append_printf(out, "%s\n", LINE(lines, i).text);
-		if ((mark = strstr(LINE(lines, i).text, SEAM_OPEN)) == NULL)
+		if ((mark = strstr(LINE(lines, i).text, SEAM_OPEN)) == nullptr)
 			continue;
 		mark += strlen(SEAM_OPEN);
 		g_autofree char *seam = g_strndup(mark, strcspn(mark, " "));
@@ -124,7 +124,7 @@ static bool
 is_included(const struct graft *g, const char *path)
 {
 	g_autofree char *name = g_path_get_basename(path);
-	g_autofree char *glob = g_strconcat("*#*include*", name, "*", NULL);
+	g_autofree char *glob = g_strconcat("*#*include*", name, "*", nullptr);
 	const GArray *lines;
 
 	for (unsigned i = 0; i < g->blocks->len; i++) {
@@ -156,7 +156,8 @@ compare_paths(const void *a, const void *b, void *unused)
 struct tree
 tree_build(const struct graft *g)
 {
-	struct tree t = { g_tree_new_full(compare_paths, NULL, g_free, g_free),
+	struct tree t = { g_tree_new_full(
+			      compare_paths, nullptr, g_free, g_free),
 		g_ptr_array_new_with_free_func(g_free) };
 	g_autofree const char **seams = g_new(const char *, g->blocks->len + 1);
 	const GPtrArray *headers = seam_table()->headers;
@@ -168,7 +169,7 @@ tree_build(const struct graft *g)
 		g_tree_insert(t.files,
 		    g_strconcat(
 			g_str_has_prefix(header, DRIVER_FOLDER) ? "" : "sys/",
-			header, NULL),
+			header, nullptr),
 		    g_strdup(""));
 	}
 	for (unsigned i = 0; i < g->blocks->len; i++)
@@ -179,9 +180,9 @@ tree_build(const struct graft *g)
 			add_file(&t, g, f->path + strlen(STANDIN_FOLDER),
 			    fill_seams(g, seams, f));
 	for (unsigned i = 0; i < g->blocks->len; i++) {
-		if (seams[i] != NULL)
+		if (seams[i] != nullptr)
 			continue;
-		append_lines(text = g_string_new(NULL), BLOCK(g, i)->lines);
+		append_lines(text = g_string_new(nullptr), BLOCK(g, i)->lines);
 		add_file(&t, g, BLOCK(g, i)->path, g_string_free(text, FALSE));
 	}
 	return (t);

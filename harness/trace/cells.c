@@ -57,7 +57,7 @@ on_row(int terminator, void *context)
 static bool
 split_quoted(struct cells *c, char *line, struct source *more, GError **err)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct csv_parser csv;
 	size_t size = 0;
 
@@ -65,17 +65,18 @@ split_quoted(struct cells *c, char *line, struct source *more, GError **err)
 	csv_set_delim(&csv, (unsigned char)c->separator);
 	c->used = 0;
 	c->is_whole = false;
-	while (line != NULL && (size += strlen(line) + 1) < SOURCE_WINDOW) {
+	while (line != nullptr && (size += strlen(line) + 1) < SOURCE_WINDOW) {
 		csv_parse(&csv, line, strlen(line), on_cell, on_row, c);
 		csv_parse(&csv, "\n", 1, on_cell, on_row, c);
-		line = c->is_whole || more == NULL ? NULL :
-						     source_line(more, &error);
+		line = c->is_whole || more == nullptr ?
+		    nullptr :
+		    source_line(more, &error);
 	}
 	csv_free(&csv);
 	return (c->is_whole ||
 	    bad_input(err, "%s",
-		error != NULL ? error->message :
-				"a quotation mark is never closed"));
+		error != nullptr ? error->message :
+				   "a quotation mark is never closed"));
 }
 
 /*
@@ -87,7 +88,7 @@ cells_split(struct cells *c, char *line, unsigned wanted, struct source *more,
     GError **err)
 {
 	c->count = 0;
-	if (strchr(line, '"') != NULL)
+	if (strchr(line, '"') != nullptr)
 		return (split_quoted(c, line, more, err));
 	split_plain(c, line, wanted);
 	return (true);
@@ -97,7 +98,7 @@ cells_split(struct cells *c, char *line, unsigned wanted, struct source *more,
 bool
 cell_is_name(const char *cell, const char *name)
 {
-	bool percent = strchr(cell, '%') != NULL;
+	bool percent = strchr(cell, '%') != nullptr;
 
 	for (;; cell++, name++) {
 		while (*cell != '\0' && !g_ascii_isalnum(*cell))
@@ -118,7 +119,7 @@ match_names(const struct cells *c, const char *const *names, struct header *h)
 	memset(h, -1, sizeof(*h));
 	h->width = c->count;
 	for (unsigned i = 0; i < c->count; i++) {
-		for (int n = 0; names[n] != NULL; n++) {
+		for (int n = 0; names[n] != nullptr; n++) {
 			if (!cell_is_name(c->at[i], names[n]))
 				continue;
 			if (h->position[n] >= 0)
@@ -146,7 +147,7 @@ cells_find_header(struct cells *c, const char *line, const char *const *names,
 	for (const char *s = ",;\t| "; *s != '\0' && !ok; s++) {
 		c->separator = *s;
 		copy = g_strdup(line);
-		ok = cells_split(c, copy, MAX_CELLS, NULL, NULL) &&
+		ok = cells_split(c, copy, MAX_CELLS, nullptr, nullptr) &&
 		    (match_names(c, names, &found) & needed) == needed;
 		g_free(copy);
 	}

@@ -65,12 +65,12 @@ number_scan(const char *s, char mark, int places, uint64_t *value)
 	for (; (unsigned char)(*s - '0') < 10; s++)
 		v = v * 10 + (uint64_t)(*s - '0');
 	if (s == start || s - start + places > 19)
-		return (NULL);
+		return (nullptr);
 	if (*s == mark)
 		for (s++; (unsigned char)(*s - '0') < 10; s++, places--)
 			v = v * 10 + (uint64_t)(*s - '0');
 	if (places < 0)
-		return (NULL);
+		return (nullptr);
 	for (; places > 0; places--)
 		v *= 10;
 	*value = v;
@@ -85,7 +85,7 @@ cell_is_plain(const struct cells *c, const char *cell, int places,
 	char mark = c->separator == ';' ? ',' : '.';
 	const char *end = number_scan(cell, mark, places, value);
 
-	if (end == NULL || *end != '\0')
+	if (end == nullptr || *end != '\0')
 		return (false);
 	return (end - cell < 4 || end[-4] != mark || grouping < GROUPS_OFTEN ||
 	    (grouping == GROUPS_OFTEN && mark == '.'));

@@ -48,7 +48,7 @@ static struct names
 names_new(const char *kind, char **patterns)
 {
 	return ((struct names){ kind, patterns,
-	    g_hash_table_new_full(NULL, NULL, NULL, name_free) });
+	    g_hash_table_new_full(nullptr, nullptr, nullptr, name_free) });
 }
 
 static const struct name *
@@ -64,7 +64,7 @@ name_set(struct names *n, uint64_t id, const char *text, size_t size)
 
 	memcpy(name->text, text, size = MIN(size, sizeof(name->text) - 1));
 	name->json = json_quote(name->text, size);
-	for (char **p = n->patterns; p != NULL && *p != NULL; p++)
+	for (char **p = n->patterns; p != nullptr && *p != nullptr; p++)
 		name->is_wanted |= strcmp(*p, name->text) == 0 ||
 		    fnmatch(*p, name->text, 0) == 0;
 	n->has_match |= name->is_wanted;
@@ -79,7 +79,7 @@ learn_names(struct converter *c, const struct pmclog_record *r)
 	const struct name *parent;
 
 	if (r->type == PMCLOG_PROCEXEC &&
-	    (slash = memrchr(text, '/', r->tail_size)) != NULL)
+	    (slash = memrchr(text, '/', r->tail_size)) != nullptr)
 		text = slash + 1;
 	if (r->type == PMCLOG_PROC_CREATE || r->type == PMCLOG_PROCEXEC)
 		name_set(
@@ -87,7 +87,7 @@ learn_names(struct converter *c, const struct pmclog_record *r)
 	else if (r->type == PMCLOG_THR_CREATE)
 		name_set(&c->threads, r->of[PL_TID], text, r->tail_size);
 	else if (r->type == PMCLOG_PROCFORK &&
-	    (parent = name_of(&c->processes, r->of[PL_OLDPID])) != NULL)
+	    (parent = name_of(&c->processes, r->of[PL_OLDPID])) != nullptr)
 		name_set(&c->processes, r->of[PL_NEWPID], parent->text,
 		    strlen(parent->text));
 }
@@ -97,13 +97,14 @@ write_record(struct converter *c, const struct pmclog_record *r,
     const struct name *process, const struct name *thread)
 {
 	if (c->is_json)
-		pmclog_write_json(r, process != NULL ? process->json : NULL,
-		    thread != NULL ? thread->json : NULL, c->out);
-	else if (c->folded == NULL)
+		pmclog_write_json(r,
+		    process != nullptr ? process->json : nullptr,
+		    thread != nullptr ? thread->json : nullptr, c->out);
+	else if (c->folded == nullptr)
 		fwrite_unlocked(r->bytes, 1, r->size, c->out);
 	else if (r->type == PMCLOG_CALLCHAIN)
 		folded_add(c->folded,
-		    process != NULL ? process->text : "[unknown]", r->tail,
+		    process != nullptr ? process->text : "[unknown]", r->tail,
 		    r->tail_size / sizeof(uint64_t));
 }
 
@@ -113,10 +114,11 @@ filter_sample(struct converter *c, const struct pmclog_record *r)
 {
 	const struct name *process = name_of(&c->processes, r->of[PL_PID]);
 	const struct name *thread = name_of(&c->threads, r->of[PL_TID]);
-	bool by_process = c->processes.patterns != NULL;
-	bool by_thread = c->threads.patterns != NULL;
+	bool by_process = c->processes.patterns != nullptr;
+	bool by_thread = c->threads.patterns != nullptr;
 
-	if ((by_process && process == NULL) || (by_thread && thread == NULL))
+	if ((by_process && process == nullptr) ||
+	    (by_thread && thread == nullptr))
 		return (false);
 	if ((!by_process || process->is_wanted) &&
 	    (!by_thread || thread->is_wanted))
@@ -142,7 +144,7 @@ filter_waiting(struct converter *c)
 	struct pmclog_record r;
 
 	for (size_t done = 0; done < c->waiting->len;
-	     done += sizeof(r) + r.size) {
+	    done += sizeof(r) + r.size) {
 		memcpy(&r, at + done, sizeof(r));
 		r.bytes = at + done + sizeof(r);
 		r.tail = r.bytes + r.size - r.tail_size;
@@ -162,16 +164,16 @@ convert_record(struct converter *c, const struct pmclog_record *r)
 	if (r->type == PMCLOG_CLOSELOG)
 		filter_waiting(c);
 	learn_names(c, r);
-	write_record(c, r, NULL, NULL);
+	write_record(c, r, nullptr, nullptr);
 }
 
 /* A mistyped name must not pass for a process with no samples. */
 static bool
 check_match(const struct converter *c, const struct names *n, GError **err)
 {
-	g_autofree char *all = NULL;
+	g_autofree char *all = nullptr;
 
-	if (n->patterns == NULL || n->has_match)
+	if (n->patterns == nullptr || n->has_match)
 		return (true);
 	all = g_strjoinv("' or '", n->patterns);
 	return (bad_input(err,
@@ -183,17 +185,17 @@ check_match(const struct converter *c, const struct names *n, GError **err)
 static bool
 finish(struct converter *c, GError **err)
 {
-	g_autoptr(GPtrArray) lines = NULL;
+	g_autoptr(GPtrArray) lines = nullptr;
 
 	filter_waiting(c);
 	if (!check_match(c, &c->processes, err) ||
 	    !check_match(c, &c->threads, err))
 		return (false);
-	if (c->folded != NULL)
+	if (c->folded != nullptr)
 		lines = folded_lines(c->folded);
-	for (unsigned i = 0; lines != NULL && i < lines->len; i++)
+	for (unsigned i = 0; lines != nullptr && i < lines->len; i++)
 		fputs(lines->pdata[i], c->out);
-	if (c->log.oddity != NULL)
+	if (c->log.oddity != nullptr)
 		g_ptr_array_add(c->asked->notes, g_strdup(c->log.oddity));
 	if (c->nameless > 0)
 		g_ptr_array_add(c->asked->notes,
@@ -221,7 +223,7 @@ convert_all(struct converter *c, GError **err)
 		if (ferror_unlocked(c->out))
 			return (true);
 	}
-	return (*err == NULL && finish(c, err));
+	return (*err == nullptr && finish(c, err));
 }
 
 /* err must not be NULL. */
@@ -231,7 +233,7 @@ convert_log(
 {
 	struct converter c = { asked, { in }, out,
 		strcmp(asked->format, "jsonl") == 0,
-		strcmp(asked->format, "folded") == 0 ? folded_new() : NULL,
+		strcmp(asked->format, "folded") == 0 ? folded_new() : nullptr,
 		names_new("process", asked->processes),
 		names_new("thread", asked->threads), g_byte_array_new() };
 	bool ok = convert_all(&c, err);

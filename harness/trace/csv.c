@@ -15,7 +15,7 @@ enum column {
 
 #define NEEDED (1 << TIME | 1 << CPU | 1 << MHZ)
 
-static const char *const names[] = { "time_s", "cpu", "mhz", "busy", NULL };
+static const char *const names[] = { "time_s", "cpu", "mhz", "busy", nullptr };
 
 struct state {
 	bool in_rows;
@@ -26,7 +26,7 @@ struct state {
 static bool
 find_header(struct cells *c, const char *line, struct header *h)
 {
-	return (strcasestr(line, "mhz") != NULL &&
+	return (strcasestr(line, "mhz") != nullptr &&
 	    cells_find_header(c, line, names, NEEDED, h));
 }
 
@@ -46,7 +46,7 @@ check_header(struct cells *c, const struct header *h, GError **err)
 		return (bad_input(
 		    err, "two columns are named %s", names[h->repeated]));
 	for (unsigned i = 0; h->position[BUSY] < 0 && i < c->count; i++)
-		if (strcasestr(c->at[i], "busy") != NULL)
+		if (strcasestr(c->at[i], "busy") != nullptr)
 			return (bad_input(err,
 			    "is column '%s' the busy share? Name that one "
 			    "'busy', with values from 0 to 1",
@@ -136,7 +136,7 @@ is_remark(const char *text, char separator)
 	end = text + 1 + strspn(text + 1, G_CSET_A_2_Z "/0!?");
 	return (!g_ascii_isupper(text[1]) || separator == ' ' ||
 	    (*end != separator && *end != '\0') ||
-	    (end - text > 4 && strchr("!?", end[-1]) == NULL));
+	    (end - text > 4 && strchr("!?", end[-1]) == nullptr));
 }
 
 /* Long exports repeat their header, and some have a row of units. */
@@ -179,7 +179,7 @@ read_line(struct reader *r, char *line, GError **err)
 			read_row(r, s, err)));
 	s->in_rows = find_header(r->cells, line, &s->header);
 	return (!s->in_rows ||
-	    (cells_split(r->cells, line, MAX_CELLS, NULL, err) &&
+	    (cells_split(r->cells, line, MAX_CELLS, nullptr, err) &&
 		check_header(r->cells, &s->header, err)));
 }
 

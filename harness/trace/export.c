@@ -52,7 +52,7 @@ trace_write_csv(const struct trace *t, uint64_t end_ps, FILE *out)
 		first = (struct cursor){ trace_script(t, cpu), cpu };
 		if (first.script.next != first.script.end)
 			g_sequence_insert_sorted(queue,
-			    g_memdup2(&first, sizeof(first)), compare, NULL);
+			    g_memdup2(&first, sizeof(first)), compare, nullptr);
 	}
 	fputs("time_s,cpu,mhz,busy\n", out);
 	while (!g_sequence_is_empty(queue) && !ferror_unlocked(out)) {
@@ -62,7 +62,7 @@ trace_write_csv(const struct trace *t, uint64_t end_ps, FILE *out)
 		if (c->script.next == c->script.end)
 			g_sequence_remove(head);
 		else
-			g_sequence_sort_changed(head, compare, NULL);
+			g_sequence_sort_changed(head, compare, nullptr);
 	}
 	if (at_ps < end_ps)
 		write_end(t, cpu, end_ps, out);

@@ -43,7 +43,8 @@ folded_new(void)
 {
 	struct folded *f = g_new(struct folded, 1);
 
-	*f = (struct folded){ g_hash_table_new_full(hash, equal, g_free, NULL),
+	*f = (struct folded){ g_hash_table_new_full(
+				  hash, equal, g_free, nullptr),
 		g_byte_array_new() };
 	return (f);
 }
@@ -70,7 +71,7 @@ folded_add(
 	if (size > 0)
 		memcpy(probe->bytes, chain, size);
 	strcpy(probe->bytes + size, process);
-	if ((s = g_hash_table_lookup(f->stacks, probe)) == NULL)
+	if ((s = g_hash_table_lookup(f->stacks, probe)) == nullptr)
 		g_hash_table_add(
 		    f->stacks, s = g_memdup2(probe, f->probe->len));
 	s->count++;
@@ -110,7 +111,7 @@ folded_lines(const struct folded *f)
 	void *stack;
 
 	g_hash_table_iter_init(&each, f->stacks);
-	while (g_hash_table_iter_next(&each, &stack, NULL))
+	while (g_hash_table_iter_next(&each, &stack, nullptr))
 		g_ptr_array_add(lines, format_line(stack));
 	g_ptr_array_sort(lines, compare);
 	return (lines);

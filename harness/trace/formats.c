@@ -56,28 +56,28 @@ recognise(const struct source *in, struct cells *scratch)
 	g_autofree char *text = g_strdup(in->next);
 	char *rest = text, *line;
 
-	while ((line = strsep(&rest, "\r\n")) != NULL)
+	while ((line = strsep(&rest, "\r\n")) != nullptr)
 		for (size_t i = 0; *line != '\0' && i < nitems(formats); i++)
 			if (formats[i]->recognise(scratch, line))
 				return (formats[i]);
-	return (NULL);
+	return (nullptr);
 }
 
 static bool
 read_lines(const struct text_format *f, struct reader *r, GError **err)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	char *line;
 
-	while ((line = source_line(r->in, &error)) != NULL &&
+	while ((line = source_line(r->in, &error)) != nullptr &&
 	    f->line(r, line, &error))
 		continue;
 	/* A tool that is interrupted stops in the middle of a line. */
-	if (error != NULL && r->in->was_cut && !f->is_typed) {
+	if (error != nullptr && r->in->was_cut && !f->is_typed) {
 		recording_note(r->out,
 		    "line %" PRIu64 ", the last, is cut short and is left out",
 		    r->in->line);
-	} else if (error != NULL) {
+	} else if (error != nullptr) {
 		g_propagate_prefixed_error(err, g_steal_pointer(&error),
 		    "%s:%" PRIu64 ": ", r->in->name, r->in->line);
 		return (false);
@@ -93,18 +93,18 @@ read_text(struct source *in, const struct hints *hints, GError **err)
 {
 	g_autofree struct cells *cells = g_new(struct cells, 1);
 	const struct text_format *f;
-	struct reader r = { NULL, in, cells };
+	struct reader r = { nullptr, in, cells };
 
 	cells->separator = ',';
-	if ((f = recognise(in, cells)) == NULL) {
+	if ((f = recognise(in, cells)) == nullptr) {
 		(void)bad_input(err, "%s: %s", in->name, why_unreadable(in));
-		return (NULL);
+		return (nullptr);
 	}
 	r.out = recording_new(f->name, hints);
 	r.state = g_malloc0(f->state_size);
 	if (!read_lines(f, &r, err))
 		g_clear_pointer(&r.out, recording_free);
-	if (f->release != NULL)
+	if (f->release != nullptr)
 		f->release(r.state);
 	g_free(r.state);
 	return (r.out);
@@ -120,7 +120,7 @@ recording_read(struct source *in, const struct hints *hints, GError **err)
 		r = read_text(in, hints, err);
 	else if (!gaps_read(r = recording_new("pmclog", hints), in, err))
 		g_clear_pointer(&r, recording_free);
-	if (r != NULL) {
+	if (r != nullptr) {
 		r->name = in->name;
 		recording_finish(r);
 	}
@@ -130,7 +130,7 @@ recording_read(struct source *in, const struct hints *hints, GError **err)
 struct recording *
 recording_load(const char *path, const struct hints *hints, GError **err)
 {
-	struct recording *r = NULL;
+	struct recording *r = nullptr;
 	struct source in;
 
 	if (source_open(&in, path, err))

@@ -47,8 +47,9 @@ skip_blanks(const char *s)
 static inline const char *
 skip_word(const char *s, const char *word)
 {
-	if (s == NULL || strncmp(s = skip_blanks(s), word, strlen(word)) != 0)
-		return (NULL);
+	if (s == nullptr ||
+	    strncmp(s = skip_blanks(s), word, strlen(word)) != 0)
+		return (nullptr);
 	return (s + strlen(word));
 }
 
@@ -56,7 +57,8 @@ skip_word(const char *s, const char *word)
 static inline const char *
 skip_integer(const char *s, uint64_t *value)
 {
-	return (s == NULL ? NULL : number_scan(skip_blanks(s), '0', 0, value));
+	return (s == nullptr ? nullptr :
+			       number_scan(skip_blanks(s), '0', 0, value));
 }
 
 #endif

@@ -52,8 +52,8 @@ find_cpu(const char *line, const char *stamp, struct head *h)
 {
 	const char *bracket = memrchr(line, '[', (size_t)(stamp - line));
 
-	h->has_cpu = bracket != NULL &&
-	    skip_word(skip_integer(bracket + 1, &h->cpu), "]") != NULL;
+	h->has_cpu = bracket != nullptr &&
+	    skip_word(skip_integer(bracket + 1, &h->cpu), "]") != nullptr;
 }
 
 /* A task's name can hold anything, so look for the stamp: " 538.064659: ". */
@@ -63,21 +63,21 @@ read_head(const char *line, struct head *h)
 	const char *stamp, *rest;
 	uint64_t period;
 
-	for (const char *colon = line; (colon = strchr(colon, ':')) != NULL;
-	     colon++) {
+	for (const char *colon = line; (colon = strchr(colon, ':')) != nullptr;
+	    colon++) {
 		for (stamp = colon; stamp > line &&
-		     (g_ascii_isdigit(stamp[-1]) || stamp[-1] == '.');)
+		    (g_ascii_isdigit(stamp[-1]) || stamp[-1] == '.');)
 			stamp--;
 		if (colon[1] != ' ' ||
 		    (stamp > line && stamp[-1] != ' ' && stamp[-1] != ']') ||
-		    memchr(stamp, '.', (size_t)(colon - stamp)) == NULL ||
+		    memchr(stamp, '.', (size_t)(colon - stamp)) == nullptr ||
 		    number_scan(stamp, '.', 9, &h->ns) != colon)
 			continue;
 		find_cpu(line, stamp, h);
 		/* perf script may add a period, and names the subsystem. */
 		rest = skip_integer(colon + 1, &period);
-		h->event = skip_blanks(rest != NULL ? rest : colon + 1);
-		if ((rest = skip_word(h->event, "power:")) != NULL)
+		h->event = skip_blanks(rest != nullptr ? rest : colon + 1);
+		if ((rest = skip_word(h->event, "power:")) != nullptr)
 			h->event = rest;
 		return (true);
 	}
@@ -90,9 +90,10 @@ recognise(struct cells *scratch, const char *line)
 	struct head h;
 
 	return (read_head(line, &h) &&
-	    (skip_word(h.event, "cpu_frequency:") != NULL ||
-		skip_word(h.event, "cpu_idle:") != NULL ||
-		(h.has_cpu && *line != '[' && strchr(h.event, ':') != NULL)));
+	    (skip_word(h.event, "cpu_frequency:") != nullptr ||
+		skip_word(h.event, "cpu_idle:") != nullptr ||
+		(h.has_cpu && *line != '[' &&
+		    strchr(h.event, ':') != nullptr)));
 }
 
 static bool
@@ -131,7 +132,7 @@ wait_for_both(
 {
 	const struct change *last;
 
-	if (cpu->waiting == NULL)
+	if (cpu->waiting == nullptr)
 		cpu->waiting = g_array_new(FALSE, FALSE, sizeof(*change));
 	if (change->khz != 0 && cpu->khz == 0) {
 		cpu->khz = change->khz;
@@ -175,23 +176,23 @@ static bool
 read_event(struct reader *r, const char *event, uint64_t at_ps, GError **err)
 {
 	const char *frequency = skip_word(event, "cpu_frequency:");
-	const char *rest = frequency != NULL ? frequency :
-					       skip_word(event, "cpu_idle:");
+	const char *rest = frequency != nullptr ? frequency :
+						  skip_word(event, "cpu_idle:");
 	struct state *s = r->state;
 	uint64_t value = 0, cpu = 0;
 
-	if (rest == NULL)
+	if (rest == nullptr)
 		return (true);
 	rest = skip_integer(skip_word(rest, "state="), &value);
-	if (skip_integer(skip_word(rest, "cpu_id="), &cpu) == NULL)
+	if (skip_integer(skip_word(rest, "cpu_id="), &cpu) == nullptr)
 		return (bad_input(err, "expected state=N cpu_id=N"));
-	if (frequency != NULL && (value == 0 || value > MAX_KHZ))
+	if (frequency != nullptr && (value == 0 || value > MAX_KHZ))
 		return (bad_input(
 		    err, "state=%" PRIu64 " is not a frequency in kHz", value));
-	*(frequency != NULL ? &s->frequency_events : &s->idle_events) += 1;
+	*(frequency != nullptr ? &s->frequency_events : &s->idle_events) += 1;
 	return (recording_has_cpu(r->out, cpu, err) &&
 	    add_change(r, (int)cpu,
-		frequency != NULL ?
+		frequency != nullptr ?
 		    (struct change){ at_ps, (uint32_t)value } :
 		    (struct change){ at_ps, 0, value == LEAVES_IDLE },
 		err));
@@ -206,14 +207,14 @@ read_remark(struct reader *r, const char *line, GError **err)
 	    skip_word(line, "cpus=");
 	uint64_t cpus = 0;
 
-	if (strstr(line, "[LOST ") != NULL ||
-	    strstr(line, "EVENTS DROPPED]") != NULL)
+	if (strstr(line, "[LOST ") != nullptr ||
+	    strstr(line, "EVENTS DROPPED]") != nullptr)
 		((struct state *)r->state)->losses++;
-	if (*line != '#' && strstr(line, "cpu_id=") != NULL)
+	if (*line != '#' && strstr(line, "cpu_id=") != nullptr)
 		return (bad_input(err,
 		    "the event has no time in seconds; record with the "
 		    "trace clock local or mono"));
-	return (skip_integer(count, &cpus) == NULL || cpus == 0 ||
+	return (skip_integer(count, &cpus) == nullptr || cpus == 0 ||
 	    recording_has_cpu(r->out, cpus - 1, err));
 }
 
@@ -241,7 +242,7 @@ static bool
 start_the_rest(struct reader *r, struct state *s, uint32_t khz, GError **err)
 {
 	for (struct cpu *cpu = s->cpus; cpu < s->cpus + r->out->cpus; cpu++) {
-		if (cpu->waiting == NULL)
+		if (cpu->waiting == nullptr)
 			continue;
 		s->sleepless += !cpu->has_idle;
 		s->clockless += cpu->khz == 0;

@@ -95,7 +95,7 @@ on_allocate(struct gaps *g, const struct pmclog_record *r, GError **err)
 
 	if (g->log.version < 9 || mode != MODE_SYSTEM_SAMPLING)
 		return (true);
-	if (pmc == NULL)
+	if (pmc == nullptr)
 		g_hash_table_insert(
 		    g->pmcs, GUINT_TO_POINTER(id), pmc = g_new(struct pmc, 1));
 	*pmc = (struct pmc){ r->of[PL_EVENT], r->of[PL_RATE],
@@ -131,15 +131,15 @@ static bool
 follow(struct gaps *g, int id, const struct pmclog_record *r, GError **err)
 {
 	struct cpu *cpu = &g->cpus[id];
-	bool had_one = cpu->pmc != NULL;
+	bool had_one = cpu->pmc != nullptr;
 	const struct pmc *pmc = cpu->pmc;
 
 	if (!had_one || cpu->pmcid != r->of[PL_PMCID])
 		pmc = g_hash_table_lookup(
 		    g->pmcs, GUINT_TO_POINTER(r->of[PL_PMCID]));
-	if (pmc == NULL || pmc->rate == 0)
+	if (pmc == nullptr || pmc->rate == 0)
 		return (true);
-	if (g->followed == NULL)
+	if (g->followed == nullptr)
 		g->followed = pmc;
 	g->is_mixed |= pmc->event != g->followed->event ||
 	    (had_one && pmc != cpu->pmc);
@@ -147,7 +147,7 @@ follow(struct gaps *g, int id, const struct pmclog_record *r, GError **err)
 		g->disorders++;
 		return (true);
 	}
-	if (had_one && !g->is_mixed && g->out->missing == NULL &&
+	if (had_one && !g->is_mixed && g->out->missing == nullptr &&
 	    !add_gap(g, id, r->tsc - cpu->last_tsc, err))
 		return (false);
 	cpu->pmc = pmc;
@@ -196,7 +196,7 @@ summarise(const struct gaps *g)
 	recording_count(g->out, "samples", g->samples);
 	recording_count(g->out, "user_samples", g->user_samples);
 	json_object_set_new(g->out->details, "samples_by_cpu", by_cpu);
-	if (g->log.oddity != NULL)
+	if (g->log.oddity != nullptr)
 		recording_note(g->out, "%s", g->log.oddity);
 	if (g->drops > 0)
 		recording_note(g->out,
@@ -213,7 +213,7 @@ static void
 judge(const struct gaps *g)
 {
 	if (g->is_mixed) {
-		g->out->average_khz = g->out->busy_khz = (struct extent){ 0 };
+		g->out->average_khz = g->out->busy_khz = (struct extent){};
 		recording_lacks(g->out,
 		    "the log has samples of several events; keep those of "
 		    "unhalted "
@@ -241,9 +241,9 @@ bool
 gaps_read(struct recording *out, struct source *in, GError **err)
 {
 	g_autoptr(GHashTable)
-	    pmcs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	    pmcs = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
 	g_autofree struct gaps *g = g_new0(struct gaps, 1);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct pmclog_record r;
 	uint64_t start_ps;
 
@@ -253,7 +253,7 @@ gaps_read(struct recording *out, struct source *in, GError **err)
 	g->earliest_tsc = UINT64_MAX;
 	while (pmclog_next(&g->log, &r, &error) && on_record(g, &r, &error))
 		continue;
-	if (error != NULL) {
+	if (error != nullptr) {
 		g_propagate_error(err, g_steal_pointer(&error));
 		return (false);
 	}

@@ -6,9 +6,9 @@ loaded(void)
 {
 	static GHashTable *by_path;
 
-	if (by_path == NULL)
+	if (by_path == nullptr)
 		by_path = g_hash_table_new_full(
-		    g_str_hash, g_str_equal, g_free, NULL);
+		    g_str_hash, g_str_equal, g_free, nullptr);
 	return (by_path);
 }
 
@@ -17,27 +17,27 @@ void
 trace_remember(const char *path, const struct trace *t)
 {
 	g_hash_table_insert(
-	    loaded(), g_canonicalize_filename(path, NULL), (void *)t);
+	    loaded(), g_canonicalize_filename(path, nullptr), (void *)t);
 }
 
 /* Each file is read once, however many plans follow it. */
 const struct trace *
 trace_load(const char *path, GError **err)
 {
-	g_autofree char *key = g_canonicalize_filename(path, NULL);
+	g_autofree char *key = g_canonicalize_filename(path, nullptr);
 	const struct trace *t = g_hash_table_lookup(loaded(), key);
-	g_autoptr(recording) r = NULL;
+	g_autoptr(recording) r = nullptr;
 
-	if (t != NULL)
+	if (t != nullptr)
 		return (t);
-	if ((r = recording_load(path, &(struct hints){ 0 }, err)) == NULL)
-		return (NULL);
-	if (r->missing != NULL) {
+	if ((r = recording_load(path, &(struct hints){}, err)) == nullptr)
+		return (nullptr);
+	if (r->missing != nullptr) {
 		(void)bad_input(err,
 		    "%s: %s to `pmcsim trace --format csv', and name the "
 		    "file that it writes",
 		    path, r->missing);
-		return (NULL);
+		return (nullptr);
 	}
 	trace_remember(path, r->trace);
 	return (g_steal_pointer(&r->trace));

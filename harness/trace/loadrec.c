@@ -26,8 +26,9 @@ struct state {
 static bool
 recognise(struct cells *scratch, const char *line)
 {
-	return (skip_word(line, "usr.app.powerdxx.loadrec.features=") != NULL ||
-	    skip_word(line, "hw.ncpu=") != NULL);
+	return (
+	    skip_word(line, "usr.app.powerdxx.loadrec.features=") != nullptr ||
+	    skip_word(line, "hw.ncpu=") != nullptr);
 }
 
 static bool
@@ -40,7 +41,7 @@ read_fields(struct state *s, const char *line, GError **err)
 			return (bad_input(err, "more than the limit of %d CPUs",
 			    SIM_MAX_CPUS));
 		line = skip_integer(line, &s->fields[n]);
-		if (line == NULL || s->fields[n] >> 48 != 0)
+		if (line == nullptr || s->fields[n] >> 48 != 0)
 			return (bad_input(err,
 			    "field %u is not a whole number in range", n + 1));
 	}
@@ -105,14 +106,14 @@ read_line(struct reader *r, char *line, GError **err)
 
 	if (g_ascii_isdigit(*skip_blanks(line)) && s->has_header)
 		return (read_fields(s, line, err) && add_row(r, s, err));
-	if (!recognise(NULL, line))
+	if (!recognise(nullptr, line))
 		return (true);
 	if (s->width != 0)
 		return (bad_input(err, "a second recording begins"));
 	s->has_header = true;
-	return (
-	    skip_integer(strchr(line, '=') + 1,
-		*skip_blanks(line) == 'h' ? &s->ncpu : &s->features) != NULL ||
+	return (skip_integer(strchr(line, '=') + 1,
+		    *skip_blanks(line) == 'h' ? &s->ncpu : &s->features) !=
+		nullptr ||
 	    bad_input(err, "expected a whole number after '='"));
 }
 

@@ -18,7 +18,7 @@ ungroup(char *cell, const char *mark)
 {
 	size_t size = strlen(mark);
 
-	for (char *p = cell; (p = strstr(p, mark)) != NULL;)
+	for (char *p = cell; (p = strstr(p, mark)) != nullptr;)
 		if (p > cell && is_group(p + size))
 			memmove(p, p + size, strlen(p + size) + 1);
 		else
@@ -33,7 +33,7 @@ drop_spaces(char *cell)
 	char *p, *rest;
 
 	for (size_t i = 0; i < nitems(wide); i++) {
-		while ((p = strstr(cell, wide[i])) != NULL) {
+		while ((p = strstr(cell, wide[i])) != nullptr) {
 			rest = p + strlen(wide[i]);
 			*p = ' ';
 			memmove(p + 1, rest, strlen(rest) + 1);
@@ -73,10 +73,10 @@ number_make_plain(
 	drop_spaces(cell);
 	comma = strrchr(cell, ',');
 	point = strrchr(cell, '.');
-	if (comma != NULL && point != NULL) {
+	if (comma != nullptr && point != nullptr) {
 		/* Of two kinds of mark, the last is the decimal one. */
 		ungroup(cell, comma > point ? "." : ",");
-	} else if ((mark = strpbrk(cell, ",.")) != NULL &&
+	} else if ((mark = strpbrk(cell, ",.")) != nullptr &&
 	    could_group(cell, mark) &&
 	    is_ambiguous(*mark, separator, grouping)) {
 		return (bad_input(err,
@@ -84,10 +84,10 @@ number_make_plain(
 		    "save it with no thousands separator, or with other than "
 		    "three decimals",
 		    cell, *mark));
-	} else if (mark != NULL &&
-	    (strchr(mark + 1, *mark) != NULL ||
+	} else if (mark != nullptr &&
+	    (strchr(mark + 1, *mark) != nullptr ||
 		(grouping == GROUPS_ALWAYS && could_group(cell, mark)))) {
-		ungroup(cell, comma != NULL ? "," : ".");
+		ungroup(cell, comma != nullptr ? "," : ".");
 	}
 	g_strdelimit(cell, ",", '.');
 	return (true);

@@ -61,7 +61,7 @@ find_separator(const char *line)
 	uint64_t ns;
 
 	end = number_scan(time, '.', 9, &ns);
-	if (end == NULL || end - time < 11 || end[-10] != '.')
+	if (end == nullptr || end - time < 11 || end[-10] != '.')
 		return ('\0');
 	end += *end == '"';
 	if (!g_ascii_ispunct(*end) && *end != ' ' && *end != '\t')
@@ -89,7 +89,7 @@ recognise(struct cells *c, const char *line)
 	char separator = find_separator(line);
 
 	if (separator == '\0' || !is_count_line(line, separator) ||
-	    (separator == ' ' && strstr(skip_blanks(line), "   ") != NULL))
+	    (separator == ' ' && strstr(skip_blanks(line), "   ") != nullptr))
 		return (false);
 	c->separator = separator;
 	return (true);
@@ -100,7 +100,7 @@ static int
 find_counter(const char *event, struct count *c)
 {
 	const char *slash = strchr(event, '/');
-	const char *name = slash != NULL ? slash + 1 : event;
+	const char *name = slash != nullptr ? slash + 1 : event;
 	size_t size = strcspn(name, "/:");
 	bool user, kernel;
 
@@ -109,12 +109,12 @@ find_counter(const char *event, struct count *c)
 		    g_ascii_strncasecmp(name, events[i].name, size) != 0)
 			continue;
 		/* Uncore units have events named cycles too. */
-		if (slash != NULL && !g_str_has_prefix(event, "cpu") &&
+		if (slash != nullptr && !g_str_has_prefix(event, "cpu") &&
 		    !g_str_has_prefix(event, "msr/") &&
 		    !g_str_has_prefix(event, "armv"))
 			return (-1);
-		user = strchr(name + size, 'u') != NULL;
-		kernel = strchr(name + size, 'k') != NULL;
+		user = strchr(name + size, 'u') != nullptr;
+		kernel = strchr(name + size, 'k') != nullptr;
 		c->rings = user == kernel ? 0 : user ? 'u' : 'k';
 		c->pmus = g_str_has_prefix(event, "cpu_atom") ? 2 : 1;
 		return ((int)events[i].counter);
@@ -196,7 +196,7 @@ end_interval(struct reader *r, struct state *s, GError **err)
 			    format_duration((double)s->end_ns * PS_PER_NS).s);
 			return (false);
 		}
-		s->cpus[1 + cpu] = (struct counts){ 0 };
+		s->cpus[1 + cpu] = (struct counts){};
 	}
 	s->start_ns = s->end_ns;
 	return (true);
@@ -247,7 +247,7 @@ add_count(struct state *s, struct cells *c, int cpu, int at, GError **err)
 {
 	int event = at + 1 + (*cell_at(c, at + 1) == '\0'), counter;
 	struct counts *counts = &s->cpus[1 + cpu];
-	struct count count = { 0 }, *sum;
+	struct count count = {}, *sum;
 
 	if ((counter = find_counter(cell_at(c, event), &count)) < 0)
 		return (true);
@@ -279,9 +279,10 @@ read_line(struct reader *r, char *line, GError **err)
 	if (!is_count_line(line, c->separator))
 		return (true);
 	s->lines++;
-	if (!cells_split(c, line, FIELDS, NULL, err) || !follow_time(r, s, err))
+	if (!cells_split(c, line, FIELDS, nullptr, err) ||
+	    !follow_time(r, s, err))
 		return (false);
-	if (skip_integer(skip_word(cell_at(c, 1), "CPU"), &cpu) != NULL)
+	if (skip_integer(skip_word(cell_at(c, 1), "CPU"), &cpu) != nullptr)
 		return (recording_has_cpu(r->out, cpu, err) &&
 		    add_count(s, c, (int)cpu, 2, err));
 	if (g_ascii_isalpha(*cell_at(c, 1)))

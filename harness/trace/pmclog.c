@@ -11,7 +11,7 @@
 #define INITIALIZE_SIZE 112
 
 const struct pmclog_field_info pmclog_fields[PL_NFIELDS] = {
-	[PL_PAD] = { NULL, 4 },
+	[PL_PAD] = { nullptr, 4 },
 	[PL_ARCH] = { "arch", 4, SHOWN_HEX },
 	[PL_BASE] = { "base", 8, SHOWN_HEX },
 	[PL_CPUFLAGS] = { "cpuflags", 4, SHOWN_HEX },
@@ -91,8 +91,8 @@ layout_of(unsigned version, unsigned type)
 
 	if (version == 9 && type == PMCLOG_PROCEXEC)
 		return (&procexec_9);
-	return (type < PMCLOG_NTYPES && all[type].name != NULL ? &all[type] :
-								 &unknown);
+	return (type < PMCLOG_NTYPES && all[type].name != nullptr ? &all[type] :
+								    &unknown);
 }
 
 static inline uint64_t
@@ -160,7 +160,7 @@ decode(const struct pmclog *log, struct pmclog_record *r, GError **err)
 	/* What follows a string's NUL is stale. */
 	r->tail = at;
 	r->tail_size = (size_t)(end - at);
-	if (r->layout->text != NULL)
+	if (r->layout->text != nullptr)
 		r->tail_size = strnlen(at, r->tail_size);
 	return (r->type != PMCLOG_INITIALIZE || log->records == 0 ||
 	    bad_input(err, "a second log begins"));
@@ -229,10 +229,10 @@ pmclog_put(char *start, const struct pmclog_record *r)
 		memcpy(at, &r->of[*f], sizeof(r->of[*f]));
 		at += pmclog_fields[*f].size;
 	}
-	if (layout->text != NULL)
+	if (layout->text != nullptr)
 		room = layout->text_size != 0 ? layout->text_size :
 						(room + 4) & ~(size_t)3;
-	g_assert(r->tail_size + (layout->text != NULL) <= room);
+	g_assert(r->tail_size + (layout->text != nullptr) <= room);
 	memset(at + r->tail_size, 0, room - r->tail_size);
 	if (r->tail_size > 0)
 		memcpy(at, r->tail, r->tail_size);

@@ -22,7 +22,7 @@ json_quote(const char *text, size_t size)
 static char *
 put_field(char *at, const struct pmclog_field_info *field, uint64_t value)
 {
-	if (field->name == NULL)
+	if (field->name == nullptr)
 		return (at);
 	at = put_text(put_text(put_text(at, ",\""), field->name), "\":");
 	if (field->shown == SHOWN_HEX)
@@ -37,7 +37,7 @@ put_field(char *at, const struct pmclog_field_info *field, uint64_t value)
 static void
 write_member(const char *key, const char *json, FILE *out)
 {
-	if (json == NULL)
+	if (json == nullptr)
 		return;
 	fputs_unlocked(",\"", out);
 	fputs_unlocked(key, out);
@@ -63,7 +63,7 @@ pmclog_write_json(const struct pmclog_record *r, const char *process,
     const char *thread, FILE *out)
 {
 	static char line[MAX_HEAD + PMCLOG_MAX_RECORD / 8 * PUT_MAX];
-	g_autofree char *text = NULL;
+	g_autofree char *text = nullptr;
 	char *at = put_text(put_text(line, "{\"type\":\""), r->layout->name);
 
 	at = put_number(put_text(at, "\",\"tsc\":"), r->tsc, ',') - 1;
@@ -73,7 +73,7 @@ pmclog_write_json(const struct pmclog_record *r, const char *process,
 		at = put_sample(at, r);
 	else if (strcmp(r->layout->name, "unknown") == 0)
 		at = put_number(put_text(at, ",\"code\":"), r->type, ',') - 1;
-	else if (r->layout->text != NULL)
+	else if (r->layout->text != nullptr)
 		text = json_quote(r->tail, r->tail_size);
 	fwrite_unlocked(line, 1, (size_t)(at - line), out);
 	write_member(r->layout->text, text, out);

@@ -29,7 +29,7 @@ recognise(struct cells *scratch, const char *line)
 {
 	uint64_t load;
 
-	return (read_load(line, &load) != NULL);
+	return (read_load(line, &load) != nullptr);
 }
 
 static bool
@@ -40,12 +40,12 @@ read_line(struct reader *r, char *line, GError **err)
 	uint64_t load = 0, mhz = 0, at_ps = r->out->duration_ps;
 	const char *rest;
 
-	s->has_omissions |= skip_word(line, "...") != NULL;
+	s->has_omissions |= skip_word(line, "...") != nullptr;
 	rest = read_load(line, &load);
-	if (rest == NULL && strstr(line, "wanted") == NULL)
+	if (rest == nullptr && strstr(line, "wanted") == nullptr)
 		return (true);
 	rest = skip_integer(rest, &mhz);
-	if (skip_word(rest, "MHz") == NULL || mhz == 0 || mhz > PPM ||
+	if (skip_word(rest, "MHz") == nullptr || mhz == 0 || mhz > PPM ||
 	    load > PPM)
 		return (
 		    bad_input(err, "expected 'load N%%, current freq N MHz'"));

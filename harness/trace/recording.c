@@ -47,7 +47,7 @@ recording_add(struct recording *r, int cpu, uint64_t at_ps, uint64_t khz,
 	busy_ppm = MIN(busy_ppm, PPM);
 	if (khz == 0 && busy_ppm == 0) {
 		before = trace_latest(r->trace, cpu);
-		khz = before != NULL ? before->khz : HALTED_KHZ;
+		khz = before != nullptr ? before->khz : HALTED_KHZ;
 	}
 	if (!check_khz(khz, err))
 		return (false);
@@ -148,7 +148,7 @@ recording_lacks(struct recording *r, const char *format, ...)
 	va_list ap;
 
 	va_start(ap, format);
-	if (r->missing == NULL)
+	if (r->missing == nullptr)
 		r->missing = g_strdup_vprintf(format, ap);
 	va_end(ap);
 }
@@ -156,13 +156,13 @@ recording_lacks(struct recording *r, const char *format, ...)
 static bool
 is_silent(const struct recording *r, uint32_t cpu)
 {
-	return (cpu < r->cpus && trace_latest(r->trace, (int)cpu) == NULL);
+	return (cpu < r->cpus && trace_latest(r->trace, (int)cpu) == nullptr);
 }
 
 static void
 note_silent_cpus(struct recording *r)
 {
-	g_autoptr(GString) list = g_string_new(NULL);
+	g_autoptr(GString) list = g_string_new(nullptr);
 
 	for (uint32_t cpu = 0; cpu < r->cpus; cpu++) {
 		if (!is_silent(r, cpu))
@@ -223,7 +223,7 @@ recording_finish(struct recording *r)
 		    (uint32_t)(r->tsc_sum_khz / (double)r->tsc_readings + 0.5);
 	if (r->trace->rows == 0)
 		recording_lacks(r, "none of its intervals can be used");
-	if (r->missing != NULL)
+	if (r->missing != nullptr)
 		return;
 	note_silent_cpus(r);
 	note_late_cpu(r);

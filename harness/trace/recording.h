@@ -78,10 +78,10 @@ bool recording_reach(struct recording *r, uint64_t ns, GError **err);
 bool recording_has_cpu(struct recording *r, uint64_t cpu, GError **err);
 bool recording_saw_tsc(struct recording *r, uint64_t khz, GError **err);
 void recording_count(struct recording *r, const char *what, uint64_t count);
-void recording_note(struct recording *r, const char *format, ...)
-    G_GNUC_PRINTF(2, 3);
-void recording_lacks(struct recording *r, const char *format, ...)
-    G_GNUC_PRINTF(2, 3);
+[[gnu::format(printf, 2, 3)]]
+void recording_note(struct recording *r, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+void recording_lacks(struct recording *r, const char *format, ...);
 void recording_lacks_reference(struct recording *r, const char *why);
 void recording_finish(struct recording *r);
 

@@ -43,8 +43,8 @@ source_open(struct source *s, const char *path, GError **err)
 {
 	FILE *file = file_open(path, err);
 
-	*s = (struct source){ 0 };
-	return (file != NULL &&
+	*s = (struct source){};
+	return (file != nullptr &&
 	    source_begin(s, strcmp(path, "-") == 0 ? "standard input" : path,
 		file, err));
 }
@@ -73,10 +73,10 @@ find_stop(struct source *s, GError **err)
 		if (source_left(s) == SOURCE_WINDOW) {
 			(void)bad_input(
 			    err, "the line is longer than the limit of 1 MiB");
-			return (NULL);
+			return (nullptr);
 		}
 		if (!source_refill(s, err))
-			return (NULL);
+			return (nullptr);
 	}
 }
 
@@ -89,14 +89,14 @@ source_line(struct source *s, GError **err)
 {
 	char *line, *stop = find_stop(s, err);
 
-	if (stop != NULL && s->next == s->end)
-		return (NULL);
+	if (stop != nullptr && s->next == s->end)
+		return (nullptr);
 	s->line++;
-	if (stop == NULL)
-		return (NULL);
+	if (stop == nullptr)
+		return (nullptr);
 	if (stop < s->end && *stop == '\0') {
 		(void)bad_input(err, "not UTF-8 text: a byte is zero");
-		return (NULL);
+		return (nullptr);
 	}
 	line = s->next;
 	s->was_cut = stop == s->end;

@@ -13,8 +13,8 @@ real_if(bool is_known, double value)
 static void
 add_extent(json_t *root, const char *name, struct extent e, double unit)
 {
-	g_autofree char *min = g_strconcat("min_", name, NULL);
-	g_autofree char *max = g_strconcat("max_", name, NULL);
+	g_autofree char *min = g_strconcat("min_", name, nullptr);
+	g_autofree char *max = g_strconcat("max_", name, nullptr);
 
 	json_object_set_new(root, min, real_if(e.is_known, e.min / unit));
 	json_object_set_new(root, max, real_if(e.is_known, e.max / unit));
@@ -23,7 +23,7 @@ add_extent(json_t *root, const char *name, struct extent e, double unit)
 static json_t *
 summarise(const struct recording *r)
 {
-	bool is_timed = r->duration_ps != 0 || r->missing == NULL;
+	bool is_timed = r->duration_ps != 0 || r->missing == nullptr;
 	json_t *notes = json_array();
 	json_t *root = json_pack("{si ss si so so}", "version", 1, "format",
 	    r->format, "cpus", MAX(r->cpus, 1), "duration_s",
@@ -88,9 +88,10 @@ recording_write_text(const struct recording *r, FILE *out)
 	if (r->cpus != 0)
 		fprintf(out, "%u\n", r->cpus);
 	else
-		fputs(r->missing == NULL ? "any number\n" : "not known\n", out);
+		fputs(r->missing == nullptr ? "any number\n" : "not known\n",
+		    out);
 	fprintf(out, "%-*s%s\n", KEY_WIDTH, "duration",
-	    r->duration_ps != 0 || r->missing == NULL ?
+	    r->duration_ps != 0 || r->missing == nullptr ?
 		format_duration((double)r->duration_ps).s :
 		"not known");
 	if (r->tsc_khz != 0)

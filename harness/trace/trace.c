@@ -14,7 +14,7 @@ trace_new(void)
 void
 trace_free(struct trace *t)
 {
-	if (t == NULL)
+	if (t == nullptr)
 		return;
 	g_clear_pointer(&t->common.points, g_array_unref);
 	for (uint32_t cpu = 0; cpu < t->cpus; cpu++)
@@ -40,10 +40,10 @@ make_track(struct trace *t, int cpu)
 
 	while ((int)t->cpus <= cpu) {
 		t->own = g_renew(struct track, t->own, t->cpus + 1);
-		t->own[t->cpus++] = (struct track){ 0 };
+		t->own[t->cpus++] = (struct track){};
 	}
 	track = cpu == ALL_CPUS ? &t->common : &t->own[cpu];
-	if (track->points == NULL)
+	if (track->points == nullptr)
 		track->points = g_array_new(
 		    FALSE, FALSE, sizeof(struct sim_point));
 	return (track);
@@ -52,8 +52,8 @@ make_track(struct trace *t, int cpu)
 static struct sim_point *
 last_of(const struct track *track)
 {
-	if (track->points == NULL || track->points->len == 0)
-		return (NULL);
+	if (track->points == nullptr || track->points->len == 0)
+		return (nullptr);
 	return (POINT(track, track->points->len - 1));
 }
 
@@ -65,7 +65,7 @@ trace_latest(const struct trace *t, int cpu)
 
 	common = last_of(&t->common);
 	own = last_of(track_of(t, cpu));
-	if (own == NULL || (common != NULL && common->at_ps > own->at_ps))
+	if (own == nullptr || (common != nullptr && common->at_ps > own->at_ps))
 		return (common);
 	return (own);
 }
@@ -77,7 +77,7 @@ overrule_own_rows(struct trace *t, uint64_t at_ps)
 	const struct sim_point *last;
 
 	for (uint32_t cpu = 0; at_ps <= t->own_last_ps && cpu < t->cpus; cpu++)
-		if ((last = last_of(&t->own[cpu])) != NULL &&
+		if ((last = last_of(&t->own[cpu])) != nullptr &&
 		    last->at_ps == at_ps)
 			t->own[cpu].points->len--;
 }
@@ -88,7 +88,7 @@ static bool
 changes_nothing(const struct trace *t, int cpu, const struct sim_point *last,
     const struct sim_point *p)
 {
-	if (last == NULL || last->khz != p->khz ||
+	if (last == nullptr || last->khz != p->khz ||
 	    last->busy_ppm != p->busy_ppm || last->duty_ppm != p->duty_ppm)
 		return (false);
 	if (cpu == ALL_CPUS)
@@ -134,7 +134,7 @@ trace_add(struct trace *t, int cpu, struct sim_point point, GError **err)
 	t->last_ps = MAX(t->last_ps, point.at_ps);
 	t->rows++;
 	last = last_of(track);
-	if (last != NULL && last->at_ps == point.at_ps) {
+	if (last != nullptr && last->at_ps == point.at_ps) {
 		*last = point;
 	} else if (t->points >= TRACE_SMALL &&
 	    changes_nothing(t, cpu, last, &point)) {
@@ -159,7 +159,7 @@ trace_start_at(struct trace *t, uint64_t start_ps)
 	for (int cpu = ALL_CPUS; cpu < (int)t->cpus; cpu++) {
 		track = track_of(t, cpu);
 		for (unsigned i = 0;
-		     track->points != NULL && i < track->points->len; i++)
+		    track->points != nullptr && i < track->points->len; i++)
 			POINT(track, i)->at_ps -= MIN(
 			    POINT(track, i)->at_ps, start_ps);
 	}
@@ -171,7 +171,7 @@ trace_script(const struct trace *t, int cpu)
 {
 	const struct track *track = track_of(t, cpu);
 
-	if (last_of(track) == NULL)
-		return ((struct sim_script){ 0 });
+	if (last_of(track) == nullptr)
+		return ((struct sim_script){});
 	return ((struct sim_script){ POINT(track, 0), last_of(track) + 1 });
 }

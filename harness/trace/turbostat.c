@@ -17,7 +17,7 @@ enum column {
 #define NEEDED (1 << BUSY | 1 << BZY_MHZ)
 
 static const char *const names[] = { "busy%", "bzy_mhz", "tsc_mhz",
-	"time_of_day_seconds", "cpu", "core", NULL };
+	"time_of_day_seconds", "cpu", "core", nullptr };
 
 struct state {
 	struct header header;
@@ -42,7 +42,7 @@ struct state {
 static bool
 find_header(struct cells *c, const char *line, struct header *h)
 {
-	return (strcasestr(line, "bzy") != NULL &&
+	return (strcasestr(line, "bzy") != nullptr &&
 	    cells_find_header(c, line, names, NEEDED, h));
 }
 
@@ -179,7 +179,7 @@ begin_header(struct state *s, GError **err)
 		    "turbostat's --show, or use --Summary"));
 	s->tables_above = s->tables;
 	s->wanted = 0;
-	for (int c = 0; names[c] != NULL; c++)
+	for (int c = 0; names[c] != nullptr; c++)
 		s->wanted = MAX(
 		    s->wanted, (unsigned)(s->header.position[c] + 1));
 	s->wants_table = true;
@@ -194,8 +194,8 @@ read_stated(struct state *s, const char *line)
 	uint64_t ns;
 
 	rest = number_scan(
-	    skip_blanks(rest != NULL ? rest : line), '.', 9, &ns);
-	if (skip_word(rest, "sec") == NULL)
+	    skip_blanks(rest != nullptr ? rest : line), '.', 9, &ns);
+	if (skip_word(rest, "sec") == nullptr)
 		return (false);
 	s->stated_ns = MIN(ns, MAX_TIME_PS);
 	return (true);
@@ -226,10 +226,10 @@ read_line(struct reader *r, char *line, GError **err)
 	if (!is_row && find_header(c, line, &s->header))
 		return (begin_header(s, err));
 	if (is_row)
-		return (cells_split(c, line, s->wanted, NULL, err) &&
+		return (cells_split(c, line, s->wanted, nullptr, err) &&
 		    read_row(r, s, err));
 	return (s->wanted == 0 || c->separator == ' ' ||
-	    !cells_split(c, line, s->wanted, NULL, NULL) ||
+	    !cells_split(c, line, s->wanted, nullptr, nullptr) ||
 	    c->count < s->wanted || *CELL(r, s, BZY_MHZ) == '\0' ||
 	    read_row(r, s, err));
 }

@@ -3,7 +3,6 @@
 #define UTIL_ERROR_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 enum status {
 	STATUS_PASS = 0,

@@ -10,10 +10,11 @@
 const char *
 builtin_text(const char *path)
 {
-	for (const struct builtin_file *f = builtin_files; f->path != NULL; f++)
+	for (const struct builtin_file *f = builtin_files; f->path != nullptr;
+	    f++)
 		if (strcmp(f->path, path) == 0)
 			return (f->text);
-	return (NULL);
+	return (nullptr);
 }
 
 /* For reading; "-" is standard input. */
@@ -23,7 +24,7 @@ file_open(const char *path, GError **err)
 	FILE *f = strcmp(path, "-") == 0 ? fdopen(dup(STDIN_FILENO), "r") :
 					   fopen(path, "re");
 
-	if (f == NULL)
+	if (f == nullptr)
 		(void)bad_input(err, "%s: %s", path, g_strerror(errno));
 	return (f);
 }
@@ -37,9 +38,9 @@ file_read(const char *path, size_t limit, GError **err)
 	size_t n;
 	bool ok = true;
 
-	if ((f = file_open(path, err)) == NULL)
-		return (NULL);
-	data = g_string_new(NULL);
+	if ((f = file_open(path, err)) == nullptr)
+		return (nullptr);
+	data = g_string_new(nullptr);
 	do {
 		n = fread(chunk, 1, sizeof(chunk), f);
 		g_string_append_len(data, chunk, (gssize)n);
@@ -74,8 +75,8 @@ file_read_text(const char *path, size_t limit, GError **err)
 {
 	GString *data = file_read(path, limit, err);
 
-	if (data == NULL)
-		return (NULL);
+	if (data == nullptr)
+		return (nullptr);
 	return (g_string_free(data, !file_check_text(data, path, err)));
 }
 

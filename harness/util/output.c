@@ -23,7 +23,7 @@ static void
 on_fatal_signal(int number)
 {
 	for (size_t i = 0; i < MAX_OPEN; i++)
-		if (unfinished[i] != NULL)
+		if (unfinished[i] != nullptr)
 			unlink(unfinished[i]);
 	signal(number, SIG_DFL);
 	raise(number);
@@ -47,7 +47,7 @@ swap_handlers(sighandler_t from, sighandler_t to)
 	struct sigaction old;
 
 	for (size_t i = 0; i < nitems(fatal_signals); i++)
-		if (sigaction(fatal_signals[i], NULL, &old) == 0 &&
+		if (sigaction(fatal_signals[i], nullptr, &old) == 0 &&
 		    old.sa_handler == from)
 			signal(fatal_signals[i], to);
 }
@@ -64,12 +64,12 @@ remove_if_killed(const char *path)
 {
 	static bool is_watching;
 
-	replace_unfinished(NULL, path);
+	replace_unfinished(nullptr, path);
 	if (is_watching)
 		return;
 	is_watching = true;
 	swap_handlers(SIG_DFL, on_fatal_signal);
-	pthread_atfork(NULL, NULL, after_fork);
+	pthread_atfork(nullptr, nullptr, after_fork);
 }
 
 static bool
@@ -84,7 +84,7 @@ output_is_standard(const char *path)
 {
 	struct stat named, standard;
 
-	return (path == NULL || strcmp(path, "-") == 0 ||
+	return (path == nullptr || strcmp(path, "-") == 0 ||
 	    (stat(path, &named) == 0 && !S_ISCHR(named.st_mode) &&
 		fstat(STDOUT_FILENO, &standard) == 0 &&
 		is_same(&named, &standard)));
@@ -96,7 +96,7 @@ output_spares(const char *path, const char *input, GError **err)
 {
 	struct stat out, in;
 
-	return (path == NULL || input == NULL || stat(path, &out) != 0 ||
+	return (path == nullptr || input == nullptr || stat(path, &out) != 0 ||
 	    stat(strcmp(input, "-") == 0 ? "/dev/stdin" : input, &in) != 0 ||
 	    !S_ISREG(out.st_mode) || !is_same(&out, &in) ||
 	    bad_input(err, "%s is an input, and would be overwritten", path));
@@ -110,12 +110,12 @@ open_temporary(struct output *out, const struct stat *old)
 	g_autofree char *folder = g_path_get_dirname(out->path);
 	int fd;
 
-	if (old != NULL && access(out->path, W_OK) != 0)
+	if (old != nullptr && access(out->path, W_OK) != 0)
 		return (-1);
-	out->temporary = g_build_filename(folder, ".pmcsim-XXXXXX", NULL);
+	out->temporary = g_build_filename(folder, ".pmcsim-XXXXXX", nullptr);
 	remove_if_killed(out->temporary);
 	fd = g_mkstemp_full(out->temporary, O_WRONLY | O_CLOEXEC, 0666);
-	if (fd >= 0 && old != NULL)
+	if (fd >= 0 && old != nullptr)
 		(void)fchmod(fd, old->st_mode & 0777);
 	return (fd);
 }
@@ -129,10 +129,11 @@ open_named(struct output *out, const char *path)
 	if (stat(path, &st) != 0) {
 		out->path = g_strdup(path);
 		return (errno == ENOENT && *path != '\0' ?
-			open_temporary(out, NULL) :
+			open_temporary(out, nullptr) :
 			-1);
 	}
-	if (S_ISREG(st.st_mode) && (out->path = realpath(path, NULL)) != NULL)
+	if (S_ISREG(st.st_mode) &&
+	    (out->path = realpath(path, nullptr)) != nullptr)
 		return (open_temporary(out, &st));
 	out->path = g_strdup(path);
 	return (open(path, O_WRONLY | O_CLOEXEC));
@@ -143,14 +144,14 @@ output_open(struct output *out, const char *path, GError **err)
 {
 	int fd;
 
-	*out = (struct output){ 0 };
+	*out = (struct output){};
 	if (output_is_standard(path)) {
 		out->path = g_strdup("standard output");
 		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	} else {
 		fd = open_named(out, path);
 	}
-	if (fd >= 0 && (out->stream = fdopen(fd, "w")) != NULL)
+	if (fd >= 0 && (out->stream = fdopen(fd, "w")) != nullptr)
 		return (true);
 	(void)bad_input(
 	    err, "cannot write %s: %s", out->path, g_strerror(errno));
@@ -173,7 +174,7 @@ output_close(struct output *out, GError **err)
 
 	ok = ferror(out->stream) == 0;
 	ok &= fclose(g_steal_pointer(&out->stream)) == 0;
-	if (ok && out->temporary != NULL)
+	if (ok && out->temporary != nullptr)
 		ok = rename(out->temporary, out->path) == 0;
 	if (!ok)
 		(void)our_failure(
@@ -185,13 +186,13 @@ output_close(struct output *out, GError **err)
 void
 output_discard(struct output *out)
 {
-	if (out->stream != NULL)
+	if (out->stream != nullptr)
 		fclose(out->stream);
-	if (out->temporary != NULL) {
+	if (out->temporary != nullptr) {
 		unlink(out->temporary);
-		replace_unfinished(out->temporary, NULL);
+		replace_unfinished(out->temporary, nullptr);
 	}
 	g_free(out->temporary);
 	g_free(out->path);
-	*out = (struct output){ 0 };
+	*out = (struct output){};
 }

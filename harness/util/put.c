@@ -2,7 +2,7 @@
 
 char put_groups[4 * PUT_GROUP + 4];
 
-static __attribute__((constructor)) void
+[[gnu::constructor]] static void
 make_groups(void)
 {
 	for (int i = 0; i < PUT_GROUP; i++)
@@ -36,7 +36,7 @@ put_hex(char *at, uint64_t value, char after)
 {
 	at = put_text(at, "0x");
 	for (int shift = (63 - __builtin_clzll(value | 1)) & ~3; shift >= 0;
-	     shift -= 4)
+	    shift -= 4)
 		*at++ = "0123456789abcdef"[value >> shift & 15];
 	*at = after;
 	return (at + 1);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ scan_digits(const char *s, struct decimal *d)
 	if (*end == '.')
 		end += 1 + strspn(end + 1, G_CSET_DIGITS);
 	if (whole == 0 && end - s < 2)
-		return (NULL);
+		return (nullptr);
 	*d = (struct decimal){ s, end, whole };
 	if (g_ascii_tolower(*end) == 'e' &&
 	    g_ascii_isdigit(end[1 + (end[1] == '+' || end[1] == '-')])) {
@@ -48,8 +49,8 @@ static bool
 take_whole(struct decimal *d, uint64_t *value)
 {
 	for (*value = 0; d->whole > 0;)
-		if (__builtin_mul_overflow(*value, 10, value) ||
-		    __builtin_add_overflow(*value, take_digit(d), value))
+		if (ckd_mul(value, *value, 10) ||
+		    ckd_add(value, *value, take_digit(d)))
 			return (false);
 	return (true);
 }
@@ -65,12 +66,12 @@ scan_decimal(const char *s, int places, uint64_t *value)
 	struct decimal d;
 	uint64_t v;
 
-	if ((s = scan_digits(s, &d)) == NULL)
-		return (NULL);
+	if ((s = scan_digits(s, &d)) == nullptr)
+		return (nullptr);
 	d.whole += places;
 	if (!take_whole(&d, &v) ||
 	    (d.whole == 0 && take_digit(&d) >= 5 && ++v == 0))
-		return (NULL);
+		return (nullptr);
 	*value = v;
 	return (s);
 }
@@ -79,7 +80,7 @@ bool
 parse_decimal(const char *s, int places, uint64_t *value)
 {
 	s = scan_decimal(s, places, value);
-	return (s != NULL && *s == '\0');
+	return (s != nullptr && *s == '\0');
 }
 
 /* A term of an integer: 1000, 9e9, 0x30B or 2^47.  NULL if there is none. */
@@ -93,16 +94,16 @@ scan_term(const char *s, __int128 *term)
 	if (g_ascii_strncasecmp(s, "0x", 2) == 0 && g_ascii_isxdigit(s[2])) {
 		errno = 0;
 		*term = strtoull(s, &end, 16);
-		return (errno == 0 ? end : NULL);
+		return (errno == 0 ? end : nullptr);
 	}
 	if (g_str_has_prefix(s, "2^") && g_ascii_isdigit(s[2])) {
 		v = strtoull(s + 2, &end, 10);
 		*term = (__int128)1 << MIN(v, 64);
-		return (v <= 64 ? end : NULL);
+		return (v <= 64 ? end : nullptr);
 	}
-	if ((s = scan_digits(s, &d)) == NULL || !take_whole(&d, &v) ||
+	if ((s = scan_digits(s, &d)) == nullptr || !take_whole(&d, &v) ||
 	    d.digits + strspn(d.digits, ".0") < d.digits_end)
-		return (NULL);
+		return (nullptr);
 	*term = v;
 	return (s);
 }
@@ -117,12 +118,12 @@ parse_integer(
 	int sign;
 
 	p = scan_term(s, &sum);
-	while (p != NULL && (*p == '+' || *p == '-')) {
+	while (p != nullptr && (*p == '+' || *p == '-')) {
 		sign = *p == '+' ? 1 : -1;
-		if ((p = scan_term(p + 1, &term)) != NULL)
+		if ((p = scan_term(p + 1, &term)) != nullptr)
 			sum += sign * term;
 	}
-	if (p == NULL || *p != '\0' || sum < min || sum > max)
+	if (p == nullptr || *p != '\0' || sum < min || sum > max)
 		return (bad_input(err,
 		    "'%s' is not a whole number from %" PRIu64 " to %" PRIu64,
 		    s, min, max));
@@ -145,10 +146,10 @@ parse_duration(const char *s, uint64_t *ps, GError **err)
 	unit = scan_decimal(s, 0, ps);
 	if (strcmp(s, "0") == 0)
 		return (true);
-	for (size_t i = 0; unit != NULL && i < nitems(units); i++) {
+	for (size_t i = 0; unit != nullptr && i < nitems(units); i++) {
 		if (g_ascii_strcasecmp(unit + (*unit == ' '), units[i].name))
 			continue;
-		if (scan_decimal(s, units[i].places, ps) == NULL ||
+		if (scan_decimal(s, units[i].places, ps) == nullptr ||
 		    *ps > MAX_TIME_PS / units[i].times)
 			return (bad_input(
 			    err, "'%s' is past the limit of 100 days", s));
@@ -183,7 +184,7 @@ parse_share(const char *s, uint32_t *ppm, GError **err)
 	uint64_t v;
 
 	end = scan_decimal(s, percent ? 4 : 6, &v);
-	if (end == NULL || v > PPM ||
+	if (end == nullptr || v > PPM ||
 	    strcmp(end + strspn(end, " "), percent ? "%" : "") != 0)
 		return (bad_input(err, "'%s' is not a share from 0 to 1", s));
 	*ppm = (uint32_t)v;

@@ -13,9 +13,9 @@ likely_cause(const yaml_parser_t *parser)
 {
 	const char *text = (const char *)parser->input.string.start;
 
-	if (strstr(text, "\n\t") != NULL)
+	if (strstr(text, "\n\t") != nullptr)
 		return ("; indent with spaces, not tabs");
-	if (strstr(text, "\xC2\xA0") != NULL)
+	if (strstr(text, "\xC2\xA0") != nullptr)
 		return ("; the file has a no-break space");
 	return (g_str_has_prefix(text, "```") ? "; remove the ``` lines" : "");
 }
@@ -81,7 +81,7 @@ yaml_file_parse(const char *name, const char *text, GError **err)
 	ok = check_shape(&parser, name, err);
 	yaml_parser_delete(&parser);
 	if (!ok)
-		return (NULL);
+		return (nullptr);
 	file = g_new0(struct yaml_file, 1);
 	open_parser(&parser, text);
 	if (yaml_parser_load(&parser, &file->document)) {
@@ -97,7 +97,7 @@ yaml_file_parse(const char *name, const char *text, GError **err)
 void
 yaml_file_free(struct yaml_file *file)
 {
-	if (file == NULL)
+	if (file == nullptr)
 		return;
 	yaml_document_delete(&file->document);
 	g_free(file->name);
@@ -131,12 +131,12 @@ static const yaml_node_pair_t *
 find_pair(struct binder *b, yaml_node_t *mapping, const char *key)
 {
 	if (mapping->type != YAML_MAPPING_NODE)
-		return (NULL);
+		return (nullptr);
 	for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
-	     pair < mapping->data.mapping.pairs.top; pair++)
+	    pair < mapping->data.mapping.pairs.top; pair++)
 		if (g_ascii_strcasecmp(key_of(b, pair), key) == 0)
 			return (pair);
-	return (NULL);
+	return (nullptr);
 }
 
 yaml_node_t *
@@ -144,7 +144,7 @@ bind_find(struct binder *b, yaml_node_t *mapping, const char *key)
 {
 	const yaml_node_pair_t *pair = find_pair(b, mapping, key);
 
-	return (pair != NULL ? node_at(b, pair->value) : NULL);
+	return (pair != nullptr ? node_at(b, pair->value) : nullptr);
 }
 
 /* Anything but a sequence counts as a sequence of itself. */
@@ -154,16 +154,16 @@ bind_item(struct binder *b, yaml_node_t *sequence, size_t index)
 	yaml_node_item_t *item;
 
 	if (sequence->type != YAML_SEQUENCE_NODE)
-		return (index == 0 ? sequence : NULL);
+		return (index == 0 ? sequence : nullptr);
 	item = sequence->data.sequence.items.start + index;
 	return (item < sequence->data.sequence.items.top ? node_at(b, *item) :
-							   NULL);
+							   nullptr);
 }
 
 bool
 bind_fail(struct binder *b, const yaml_node_t *node, const char *format, ...)
 {
-	g_autofree char *message = NULL;
+	g_autofree char *message = nullptr;
 	va_list ap;
 
 	va_start(ap, format);
@@ -186,30 +186,31 @@ bind_blame(struct binder *b, const struct field *f, const yaml_node_t *node)
 char *
 bind_text(struct binder *b, yaml_node_t *node)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 	const char *s, *value;
 	size_t n;
 
 	if (node->type != YAML_SCALAR_NODE) {
 		bind_fail(b, node, "expected a single value here");
-		return (NULL);
+		return (nullptr);
 	}
 	s = (const char *)node->data.scalar.value;
 	if (strlen(s) != node->data.scalar.length) {
 		bind_fail(b, node, "a value cannot hold a zero byte");
-		return (NULL);
+		return (nullptr);
 	}
 	for (; *s != '\0'; s++) {
 		n = strspn(s + 1, G_CSET_a_2_z "_");
-		if (*s != '$' || n == 0 || b->variables == NULL) {
+		if (*s != '$' || n == 0 || b->variables == nullptr) {
 			g_string_append_c(text, *s);
 			continue;
 		}
 		g_autofree char *name = g_strndup(s + 1, n);
 
-		if ((value = g_hash_table_lookup(b->variables, name)) == NULL) {
+		if ((value = g_hash_table_lookup(b->variables, name)) ==
+		    nullptr) {
 			bind_fail(b, node, "$%s is not set under 'each'", name);
-			return (NULL);
+			return (nullptr);
 		}
 		g_string_append(text, value);
 		s += n;
@@ -223,7 +224,7 @@ unknown_key(
 {
 	g_autoptr(GString) known = g_string_new(fields->key);
 
-	while ((++fields)->key != NULL)
+	while ((++fields)->key != nullptr)
 		g_string_append_printf(known, ", %s", fields->key);
 	return (bind_fail(b, node_at(b, pair->key),
 	    "unknown key '%s'; expected one of: %s", key_of(b, pair),
@@ -241,19 +242,19 @@ bind_mapping(
 	if (node->type != YAML_MAPPING_NODE)
 		return (bind_fail(b, node, "expected 'key: value' pairs here"));
 	for (yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-	     pair < node->data.mapping.pairs.top; pair++) {
-		for (f = fields; f->key != NULL &&
-		     g_ascii_strcasecmp(f->key, key_of(b, pair)) != 0;
-		     f++)
+	    pair < node->data.mapping.pairs.top; pair++) {
+		for (f = fields; f->key != nullptr &&
+		    g_ascii_strcasecmp(f->key, key_of(b, pair)) != 0;
+		    f++)
 			continue;
-		if (f->key == NULL)
+		if (f->key == nullptr)
 			return (unknown_key(b, pair, fields));
 		if (find_pair(b, node, f->key) != pair)
 			return (bind_fail(b, node_at(b, pair->key),
 			    "'%s' is given twice", f->key));
 	}
-	for (f = fields; f->key != NULL; f++)
-		if ((value = bind_find(b, node, f->key)) != NULL &&
+	for (f = fields; f->key != nullptr; f++)
+		if ((value = bind_find(b, node, f->key)) != nullptr &&
 		    !f->bind(b, f, value, (char *)to + f->offset))
 			return (false);
 	return (true);
@@ -265,7 +266,7 @@ bind_each(struct binder *b, const struct field *f, yaml_node_t *node,
 {
 	yaml_node_t *item;
 
-	for (size_t i = 0; (item = bind_item(b, node, i)) != NULL; i++)
+	for (size_t i = 0; (item = bind_item(b, node, i)) != nullptr; i++)
 		if (!bind(b, f, item, to))
 			return (false);
 	return (true);
@@ -274,11 +275,11 @@ bind_each(struct binder *b, const struct field *f, yaml_node_t *node,
 bool
 bind_enum(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
-	g_autofree char *known = NULL, *s = bind_text(b, node);
+	g_autofree char *known = nullptr, *s = bind_text(b, node);
 
-	if (s == NULL)
+	if (s == nullptr)
 		return (false);
-	for (int i = 0; f->names[i] != NULL; i++) {
+	for (int i = 0; f->names[i] != nullptr; i++) {
 		if (g_ascii_strcasecmp(s, f->names[i]) == 0) {
 			*(int *)to = i;
 			return (true);
@@ -293,7 +294,7 @@ bool
 bind_bool(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
 	static const char *const names[] = { "false", "true", "no", "yes",
-		NULL };
+		nullptr };
 	struct field choice = { .key = f->key, .names = names };
 	int index = 0;
 
@@ -310,7 +311,7 @@ bind_integer(
 	g_autofree char *s = bind_text(b, node);
 	uint64_t max, value;
 
-	if (s == NULL)
+	if (s == nullptr)
 		return (false);
 	max = f->size == sizeof(uint32_t) ? UINT32_MAX : UINT64_MAX;
 	if (!parse_integer(
@@ -329,7 +330,7 @@ bind_duration(
 {
 	g_autofree char *s = bind_text(b, node);
 
-	return (s != NULL &&
+	return (s != nullptr &&
 	    (parse_duration(s, to, b->err) || bind_blame(b, f, node)));
 }
 
@@ -338,8 +339,8 @@ bind_mhz(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
 	g_autofree char *s = bind_text(b, node);
 
-	return (
-	    s != NULL && (parse_mhz(s, to, b->err) || bind_blame(b, f, node)));
+	return (s != nullptr &&
+	    (parse_mhz(s, to, b->err) || bind_blame(b, f, node)));
 }
 
 bool
@@ -347,7 +348,7 @@ bind_share(struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
 	g_autofree char *s = bind_text(b, node);
 
-	return (s != NULL &&
+	return (s != nullptr &&
 	    (parse_share(s, to, b->err) || bind_blame(b, f, node)));
 }
 
@@ -361,7 +362,7 @@ bool
 bind_string(
     struct binder *b, const struct field *f, yaml_node_t *node, void *to)
 {
-	return ((*(char **)to = bind_text(b, node)) != NULL);
+	return ((*(char **)to = bind_text(b, node)) != nullptr);
 }
 
 static bool
@@ -370,9 +371,9 @@ append_string(
 {
 	g_autofree char *s = bind_text(b, node);
 
-	if (s != NULL)
+	if (s != nullptr)
 		g_strv_builder_add(to, s);
-	return (s != NULL);
+	return (s != nullptr);
 }
 
 bool

@@ -51,8 +51,9 @@ yaml_node_t *bind_root(struct binder *b);
 yaml_node_t *bind_find(struct binder *b, yaml_node_t *mapping, const char *key);
 yaml_node_t *bind_item(struct binder *b, yaml_node_t *sequence, size_t index);
 char *bind_text(struct binder *b, yaml_node_t *node);
-bool bind_fail(struct binder *b, const yaml_node_t *node, const char *format,
-    ...) G_GNUC_PRINTF(3, 4);
+[[gnu::format(printf, 3, 4)]]
+bool bind_fail(
+    struct binder *b, const yaml_node_t *node, const char *format, ...);
 bool bind_blame(
     struct binder *b, const struct field *f, const yaml_node_t *node);
 bool bind_mapping(

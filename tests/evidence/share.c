@@ -16,7 +16,7 @@ extern char counters_start[], counters_end[];
 static void
 leave(int status, void *unused)
 {
-	fflush(NULL);
+	fflush(nullptr);
 	_exit(status);
 }
 
@@ -24,7 +24,7 @@ leave(int status, void *unused)
 static void
 forbid_writing(void)
 {
-	on_exit(leave, NULL);
+	on_exit(leave, nullptr);
 }
 
 static __attribute__((constructor(101))) void
@@ -34,5 +34,5 @@ share_counters(void)
 		PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED,
 		-1, 0) == MAP_FAILED)
 		err(3, "cannot share the coverage counters");
-	pthread_atfork(NULL, NULL, forbid_writing);
+	pthread_atfork(nullptr, nullptr, forbid_writing);
 }

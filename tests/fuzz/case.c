@@ -8,11 +8,11 @@ read_scenario(const char *text, GError **err)
 	const struct scenario *s = scenario_parse("input", "input", text, err);
 	struct plan *plan;
 
-	if (s == NULL ||
+	if (s == nullptr ||
 	    (plan = plan_make(s->variants->pdata[s->variants->len - 1],
-		 profile_find("zen2", NULL), err)) == NULL)
+		 profile_find("zen2", nullptr), err)) == nullptr)
 		return (false);
-	g_free(case_format(plan, (char *[]){ "rule (kind)", NULL }));
+	g_free(case_format(plan, (char *[]){ "rule (kind)", nullptr }));
 	plan_free(plan);
 	return (true);
 }
@@ -22,16 +22,16 @@ read_case(const char *path, GError **err)
 {
 	struct plan *plan = case_read(path, err);
 
-	if (plan != NULL)
+	if (plan != nullptr)
 		plan_free(plan);
-	return (plan != NULL);
+	return (plan != nullptr);
 }
 
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autofree char *text = g_strndup((const char *)data, size);
-	GError *error = NULL;
+	GError *error = nullptr;
 
 	/* That key opens another file, whose readers have their own targets. */
 	if (g_regex_match_simple(

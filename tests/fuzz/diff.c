@@ -7,8 +7,8 @@
 static gboolean
 check_path(void *path, void *text, void *unused)
 {
-	g_assert(!g_path_is_absolute(path) && strstr(path, "..") == NULL &&
-	    strchr(path, ' ') == NULL);
+	g_assert(!g_path_is_absolute(path) && strstr(path, "..") == nullptr &&
+	    strchr(path, ' ') == nullptr);
 	return (FALSE);
 }
 
@@ -17,13 +17,13 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autofree char *text = g_strndup((const char *)data, size);
 	struct graft *g = graft_new();
-	GError *error = NULL;
+	GError *error = nullptr;
 	struct tree t;
 	bool ok;
 
 	if ((ok = graft_diff(g, text, "input", &error))) {
 		t = tree_build(g);
-		g_tree_foreach(t.files, check_path, NULL);
+		g_tree_foreach(t.files, check_path, nullptr);
 		tree_clear(&t);
 	}
 	fuzz_check(ok, &error);

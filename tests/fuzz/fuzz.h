@@ -16,7 +16,7 @@ fuzz_file(const uint8_t *data, size_t size)
 {
 	unlink("input");
 	if (!g_file_set_contents_full("input", (const char *)data, (gssize)size,
-		G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+		G_FILE_SET_CONTENTS_NONE, 0600, nullptr))
 		g_error("cannot write the input");
 	return ("input");
 }
@@ -25,7 +25,7 @@ fuzz_file(const uint8_t *data, size_t size)
 static inline void
 fuzz_check(bool ok, GError **error)
 {
-	g_assert(ok == (*error == NULL));
+	g_assert(ok == (*error == nullptr));
 	g_clear_error(error);
 }
 

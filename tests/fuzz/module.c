@@ -15,14 +15,14 @@ resolve(const char *name)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	GError *error = NULL;
+	GError *error = nullptr;
 	struct subject *s;
 
 	if (size < SELFMAG || memcmp(data, ELFMAG, SELFMAG) != 0)
 		return (0);
 	s = subject_open(fuzz_file(data, size), BUILD_CHECKED, resolve, &error);
-	fuzz_check(s != NULL, &error);
-	if (s != NULL) {
+	fuzz_check(s != nullptr, &error);
+	if (s != nullptr) {
 		g_free(subject_locate(
 		    s, &(struct trail){ { (uint32_t)s->sample_start + 1 } }));
 		dwfl_end(s->debug->session);

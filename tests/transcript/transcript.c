@@ -37,13 +37,12 @@ on_sample(const struct event *ev)
 static void
 play(unsigned index, int fd, void *arg)
 {
-	static const struct rule scribe = {
-		.on = { [EV_WRMSR] = on_write, [EV_SAMPLE] = on_sample }
-	};
+	static const struct rule scribe = { .on = { [EV_WRMSR] = on_write,
+						[EV_SAMPLE] = on_sample } };
 	const struct batch *b = arg;
 	const struct plan *plan = b->plans->pdata[index];
 
-	text = g_string_new(NULL);
+	text = g_string_new(nullptr);
 	g_string_append_printf(text, "scenario %s\n", plan->variant->name);
 	play_run(&(struct play){ b->subject, plan, &scribe });
 	for (uint32_t i = 0; i < outcome.nfindings; i++)
@@ -55,7 +54,7 @@ play(unsigned index, int fd, void *arg)
 static void
 played(unsigned index, const GString *answer, const char *death, void *arg)
 {
-	if (death != NULL || answer->len == 0)
+	if (death != nullptr || answer->len == 0)
 		g_error("job %u did not finish", index);
 	write_all(STDOUT_FILENO, answer->str, answer->len);
 }
@@ -68,9 +67,11 @@ add_plans(GPtrArray *plans, const struct scenario *s, const struct profile *p,
 	struct plan *plan;
 
 	for (unsigned i = 0; scenario_fits(s, p) && i < s->variants->len; i++) {
-		if ((plan = plan_make(s->variants->pdata[i], p, err)) == NULL)
+		if ((plan = plan_make(s->variants->pdata[i], p, err)) ==
+		    nullptr)
 			return (false);
-		if (plan->race == NULL && plan_lacks(plan, &standin) == NULL)
+		if (plan->race == nullptr &&
+		    plan_lacks(plan, &standin) == nullptr)
 			g_ptr_array_add(plans, plan);
 	}
 	return (true);
@@ -83,10 +84,10 @@ transcribe(const char *path, const char *name, GError **err)
 	GPtrArray *plans, *scenarios;
 	struct subject *s;
 
-	if ((p = profile_find(name, err)) == NULL ||
-	    (scenarios = scenarios_load(NULL, err)) == NULL ||
+	if ((p = profile_find(name, err)) == nullptr ||
+	    (scenarios = scenarios_load(nullptr, err)) == nullptr ||
 	    (s = subject_open(path, BUILD_CHECKED, kernel_resolve, err)) ==
-		NULL)
+		nullptr)
 		return (false);
 	engine_prepare(s);
 	plans = g_ptr_array_new();
@@ -101,12 +102,12 @@ transcribe(const char *path, const char *name, GError **err)
 int
 main(int argc, char **argv)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	if (argc == 3 && transcribe(argv[1], argv[2], &error))
 		return (0);
 	fprintf(stderr, "%s\n",
-	    error != NULL ? error->message :
-			    "usage: transcript SUBJECT PROFILE");
+	    error != nullptr ? error->message :
+			       "usage: transcript SUBJECT PROFILE");
 	return (STATUS_INPUT);
 }

@@ -48,11 +48,11 @@ static const char *const damaged[][2] = {
 TABLE_TEST(damage_is_named_with_its_place, nitems(damaged))
 {
 	g_autoptr(GArray) lines = lines_split(damaged[_i][0], "d");
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	ck_assert_ptr_null(diff_parse(lines, &error));
-	ck_assert_msg(strstr(error->message, damaged[_i][1]) != NULL, "got: %s",
-	    error->message);
+	ck_assert_msg(strstr(error->message, damaged[_i][1]) != nullptr,
+	    "got: %s", error->message);
 }
 END_TEST
 
@@ -166,10 +166,10 @@ static int
 apply(GArray *file, const char *text)
 {
 	g_autoptr(GArray) lines = lines_split(text, "d");
-	g_autoptr(GArray) files = diff_parse(lines, NULL);
+	g_autoptr(GArray) files = diff_parse(lines, nullptr);
 
-	if (files == NULL || files->len == 0)
-		return (files == NULL ? -1 : 0);
+	if (files == nullptr || files->len == 0)
+		return (files == nullptr ? -1 : 0);
 	ck_assert_str_eq(FILE_DIFF(files, 0)->path, "sys/sys/x.h");
 	ck_assert_ptr_null(edit_file(file, FILE_DIFF(files, 0)));
 	return ((int)FILE_DIFF(files, 0)->hunks->len);
@@ -179,7 +179,7 @@ apply(GArray *file, const char *text)
 static char *
 join(const GArray *lines, bool with_blanks)
 {
-	GString *text = g_string_new(NULL);
+	GString *text = g_string_new(nullptr);
 
 	for (unsigned i = 0; i < lines->len; i++)
 		if (with_blanks || *LINE(lines, i).text != '\0')
@@ -230,7 +230,7 @@ TEST(a_diff_cut_inside_a_hunk_is_refused)
 		g_autoptr(GString) diff = write_diff(script, i % 4, PLAIN);
 
 		for (char *cut = diff->str + strlen(NAMES); *cut != '\0';
-		     cut = strchr(cut, '\n') + 1) {
+		    cut = strchr(cut, '\n') + 1) {
 			g_autofree char *text = g_strndup(
 			    diff->str, cut - diff->str);
 			g_autoptr(GArray) file = side_without(script, '+');

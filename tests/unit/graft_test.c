@@ -28,17 +28,17 @@ add_diff(GString *out, struct row r)
 		new += *p != '-';
 	}
 	g_string_append_printf(out, "--- %s\n+++ %s\n@@ -%d,%d +1,%d @@ %s\n%s",
-	    r.heading == NULL ? "/dev/null" : r.path, r.path, old > 0, old, new,
-	    r.heading == NULL ? "" : r.heading, r.body);
+	    r.heading == nullptr ? "/dev/null" : r.path, r.path, old > 0, old,
+	    new, r.heading == nullptr ? "" : r.heading, r.body);
 }
 
 /* A heading of NULL makes a new file.  Returns the seams, or the error. */
 static const char *
 graft_rows(struct graft *g, const struct row *rows, size_t n)
 {
-	g_autoptr(GString) seams = g_string_new(NULL);
-	g_autoptr(GString) text = g_string_new(NULL);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GString) seams = g_string_new(nullptr);
+	g_autoptr(GString) text = g_string_new(nullptr);
+	g_autoptr(GError) error = nullptr;
 
 	for (size_t i = 0; i < n; i++)
 		add_diff(text, rows[i]);
@@ -46,7 +46,7 @@ graft_rows(struct graft *g, const struct row *rows, size_t n)
 		return (g_intern_string(error->message));
 	for (unsigned i = 0; i < g->blocks->len; i++)
 		g_string_append_printf(seams, i > 0 ? " %s" : "%s",
-		    BLOCK(g, i)->seam != NULL ? BLOCK(g, i)->seam : "new");
+		    BLOCK(g, i)->seam != nullptr ? BLOCK(g, i)->seam : "new");
 	return (g_intern_string(seams->str));
 }
 
@@ -71,7 +71,7 @@ static const struct row placed[] = {
 	    "body" },
 	{ PMC_H, "", " \tint ps_ticks;\n-\t/* spare */\n+\tint mine;\n",
 	    "pmc_sample.fields" },
-	{ "sys/dev/hwpmc/mine.c", NULL, "+int mine;\n", "new" },
+	{ "sys/dev/hwpmc/mine.c", nullptr, "+int mine;\n", "new" },
 };
 
 TABLE_TEST(a_hunk_goes_to_its_seam, nitems(placed))
@@ -97,14 +97,14 @@ static const struct row refused[] = {
 	{ PMC_H, "", "-/* Old words. */\n+/* New words. */\n",
 	    "nothing to judge" },
 	{ "usr.sbin/pmcstat/pmcstat.c", "", "-a();\n", "nothing to judge" },
-	{ AMD, NULL, "+int a;\n", "new, but exists already" },
+	{ AMD, nullptr, "+int a;\n", "new, but exists already" },
 	/* No name may lead out of the scratch folder, or into a command line.
 	 */
-	{ "sys/dev/hwpmc/../../../../a.c", NULL, "+\n", "outside" },
-	{ "sys/../../a.h", NULL, "+\n", "outside" },
-	{ "/tmp/a.h", NULL, "+\n", "outside" },
-	{ "sys/dev/hwpmc/a -o b.c", NULL, "+\n", "outside" },
-	{ "kernel-patches/../a.c", NULL, "+\n", "no file of the built-in" },
+	{ "sys/dev/hwpmc/../../../../a.c", nullptr, "+\n", "outside" },
+	{ "sys/../../a.h", nullptr, "+\n", "outside" },
+	{ "/tmp/a.h", nullptr, "+\n", "outside" },
+	{ "sys/dev/hwpmc/a -o b.c", nullptr, "+\n", "outside" },
+	{ "kernel-patches/../a.c", nullptr, "+\n", "no file of the built-in" },
 };
 
 TABLE_TEST(a_hunk_with_no_sure_place_is_refused, nitems(refused))
@@ -112,7 +112,7 @@ TABLE_TEST(a_hunk_with_no_sure_place_is_refused, nitems(refused))
 	const char *message = graft_rows(graft_new(), &refused[_i], 1);
 
 	ck_assert_msg(g_str_has_prefix(message, "d:") &&
-		strstr(message, refused[_i].result) != NULL,
+		strstr(message, refused[_i].result) != nullptr,
 	    "got: %s", message);
 }
 END_TEST
@@ -147,7 +147,7 @@ END_TEST
 static gboolean
 count_marks(void *path, void *text, void *count)
 {
-	*(int *)count += strstr(text, "int mark_of_the_test;") != NULL;
+	*(int *)count += strstr(text, "int mark_of_the_test;") != nullptr;
 	return (FALSE);
 }
 

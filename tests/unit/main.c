@@ -12,9 +12,9 @@ unit_register(const char *file, const TTest *test, int rows)
 	static TCase *tests;
 	Suite *suite;
 
-	if (runner == NULL)
-		runner = srunner_create(NULL);
-	if (current == NULL || strcmp(current, file) != 0) {
+	if (runner == nullptr)
+		runner = srunner_create(nullptr);
+	if (current == nullptr || strcmp(current, file) != 0) {
 		current = file;
 		suite = suite_create(file);
 		tests = tcase_create(file);

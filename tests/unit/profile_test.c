@@ -5,7 +5,7 @@
 
 TEST(like_inherits_what_it_does_not_set)
 {
-	const struct profile *p = profile_find("zen4", NULL);
+	const struct profile *p = profile_find("zen4", nullptr);
 
 	ck_assert_uint_eq(p->machine.tsc_khz, 3000000);
 	ck_assert_uint_eq(p->machine.min_khz, 1500000);
@@ -16,9 +16,10 @@ END_TEST
 TEST(like_inherits_tags_unless_they_are_given)
 {
 	ck_assert(g_strv_contains(
-	    (const char **)profile_find("zen4", NULL)->tags, "aperf"));
+	    (const char **)profile_find("zen4", nullptr)->tags, "aperf"));
 	ck_assert(!g_strv_contains(
-	    (const char **)profile_find("guest-zeros", NULL)->tags, "aperf"));
+	    (const char **)profile_find("guest-zeros", nullptr)->tags,
+	    "aperf"));
 }
 END_TEST
 
@@ -41,21 +42,22 @@ END_TEST
 TEST(counter_width_comes_from_cpuid_on_intel)
 {
 	ck_assert_uint_eq(
-	    profile_counter_width(&profile_find("core2", NULL)->machine), 40);
+	    profile_counter_width(&profile_find("core2", nullptr)->machine),
+	    40);
 	ck_assert_uint_eq(
-	    profile_counter_width(&profile_find("k8", NULL)->machine), 48);
+	    profile_counter_width(&profile_find("k8", nullptr)->machine), 48);
 }
 END_TEST
 
 static const struct profile *
 from_text(const char *text, GError **err)
 {
-	g_autofree char *path = NULL;
+	g_autofree char *path = nullptr;
 	const struct profile *p;
 
-	ck_assert(
-	    g_close(g_file_open_tmp("profile-XXXXXX.yaml", &path, NULL), NULL));
-	ck_assert(g_file_set_contents(path, text, -1, NULL));
+	ck_assert(g_close(
+	    g_file_open_tmp("profile-XXXXXX.yaml", &path, nullptr), nullptr));
+	ck_assert(g_file_set_contents(path, text, -1, nullptr));
 	p = profile_find(path, err);
 	g_unlink(path);
 	return (p);
@@ -64,12 +66,12 @@ from_text(const char *text, GError **err)
 TEST(file_can_adjust_a_built_in_profile)
 {
 	const struct profile *p = from_text(
-	    "like: Skylake\nmachine: { skid: 1.5us }\n", NULL);
+	    "like: Skylake\nmachine: { skid: 1.5us }\n", nullptr);
 
 	ck_assert_ptr_nonnull(p);
 	ck_assert_uint_eq(p->machine.skid_ps, 1500000);
 	ck_assert_uint_eq(p->machine.tsc_khz, 2500000);
-	ck_assert_uint_eq(profile_find("skylake", NULL)->machine.skid_ps, 0);
+	ck_assert_uint_eq(profile_find("skylake", nullptr)->machine.skid_ps, 0);
 }
 END_TEST
 
@@ -87,7 +89,7 @@ static const struct {
 
 TABLE_TEST(bad_profile_is_refused_with_the_reason, nitems(bad))
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	ck_assert_ptr_null(from_text(bad[_i].text, &error));
 	ck_assert_int_eq(error->code, STATUS_INPUT);

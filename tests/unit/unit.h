@@ -7,12 +7,12 @@
 void unit_register(const char *file, const TTest *test, int rows);
 
 /* The body of a table test runs once for each _i from 0 to rows - 1. */
-#define TABLE_TEST(name, rows)                                         \
-	static const TTest *name;                                      \
-	__attribute__((constructor)) static void register_##name(void) \
-	{                                                              \
-		unit_register(__FILE__, name, (int)(rows));            \
-	}                                                              \
+#define TABLE_TEST(name, rows)                                 \
+	static const TTest *name;                              \
+	[[gnu::constructor]] static void register_##name(void) \
+	{                                                      \
+		unit_register(__FILE__, name, (int)(rows));    \
+	}                                                      \
 	START_TEST(name)
 
 #define TEST(name) TABLE_TEST(name, 1)

@@ -36,7 +36,7 @@ TABLE_TEST(integers_are_exact_or_refused, nitems(integers))
 {
 	uint64_t value = REFUSED;
 
-	parse_integer(integers[_i].text, 0, UINT64_MAX, &value, NULL);
+	parse_integer(integers[_i].text, 0, UINT64_MAX, &value, nullptr);
 	ck_assert_uint_eq(value, integers[_i].value);
 }
 END_TEST
@@ -61,7 +61,7 @@ TABLE_TEST(a_duration_needs_its_unit, nitems(durations))
 	uint64_t ps;
 
 	ck_assert_uint_eq(
-	    parse_duration(durations[_i].text, &ps, NULL) ? ps : REFUSED,
+	    parse_duration(durations[_i].text, &ps, nullptr) ? ps : REFUSED,
 	    durations[_i].value);
 }
 END_TEST
@@ -79,7 +79,7 @@ TABLE_TEST(a_share_is_a_fraction_or_a_percentage, nitems(shares))
 {
 	uint32_t ppm = REFUSED;
 
-	parse_share(shares[_i].text, &ppm, NULL);
+	parse_share(shares[_i].text, &ppm, nullptr);
 	ck_assert_uint_eq(ppm, shares[_i].value);
 }
 END_TEST
@@ -88,10 +88,10 @@ TEST(a_frequency_is_read_to_the_kilohertz)
 {
 	uint32_t khz;
 
-	ck_assert(parse_mhz("1234.5675", &khz, NULL));
+	ck_assert(parse_mhz("1234.5675", &khz, nullptr));
 	ck_assert_uint_eq(khz, 1234568);
-	ck_assert(!parse_mhz("0.0004", &khz, NULL));
-	ck_assert(!parse_mhz("3GHz", &khz, NULL));
+	ck_assert(!parse_mhz("0.0004", &khz, nullptr));
+	ck_assert(!parse_mhz("3GHz", &khz, nullptr));
 }
 END_TEST
 
@@ -99,7 +99,7 @@ END_TEST
 TEST(a_decimal_reads_back_in_any_notation)
 {
 	g_autoptr(GRand) r = g_rand_new_with_seed(1);
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(nullptr);
 	uint64_t got, value;
 	int places, shift;
 
@@ -124,7 +124,7 @@ TEST(a_printed_duration_reads_back_to_seven_digits)
 
 	for (int i = 0; i < 1000; i++) {
 		ps = (uint64_t)g_rand_int(r) << g_rand_int_range(r, 0, 30);
-		ck_assert(parse_duration(format_duration(ps).s, &got, NULL));
+		ck_assert(parse_duration(format_duration(ps).s, &got, nullptr));
 		ck_assert_uint_le(
 		    MAX(got, ps) - MIN(got, ps), ps / 2000000 + 1);
 	}

@@ -15,7 +15,7 @@ struct thing {
 static const char *
 read_thing(const char *text, struct thing *t)
 {
-	static const char *const colours[] = { "red", "green", NULL };
+	static const char *const colours[] = { "red", "green", nullptr };
 	static const struct field fields[] = {
 		{ "version", bind_version, .max = 1 },
 		{ FIELD(struct thing, count, "count", bind_integer), .min = 1,
@@ -25,18 +25,18 @@ read_thing(const char *text, struct thing *t)
 		{ FIELD(struct thing, colour, "colour", bind_enum),
 		    .names = colours },
 		{ FIELD(struct thing, names, "names", bind_strings) },
-		{ 0 },
+		{},
 	};
 	g_autoptr(GHashTable) set = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	struct binder b = { .variables = set, .err = &error };
 
-	*t = (struct thing){ 0 };
+	*t = (struct thing){};
 	g_hash_table_insert(set, "n", "7");
-	if ((b.file = yaml_file_parse("f", text, &error)) != NULL)
+	if ((b.file = yaml_file_parse("f", text, &error)) != nullptr)
 		bind_mapping(&b, bind_root(&b), fields, t);
 	yaml_file_free(b.file);
-	return (error != NULL ? g_intern_string(error->message) : NULL);
+	return (error != nullptr ? g_intern_string(error->message) : nullptr);
 }
 
 TEST(variables_are_filled_in_and_one_value_is_a_list)
@@ -77,7 +77,7 @@ TABLE_TEST(a_mistake_is_named_with_its_place, nitems(mistakes))
 	const char *message = read_thing(mistakes[_i][0], &t);
 
 	ck_assert_msg(
-	    message != NULL && g_str_has_prefix(message, mistakes[_i][1]),
+	    message != nullptr && g_str_has_prefix(message, mistakes[_i][1]),
 	    "got: %s", message);
 }
 END_TEST
@@ -106,7 +106,7 @@ write_thing(GRand *r, const struct thing *t)
 TEST(order_style_and_letter_case_change_nothing)
 {
 	g_autoptr(GRand) r = g_rand_new_with_seed(1);
-	struct thing got, want = { 0 };
+	struct thing got, want = {};
 
 	for (int i = 0; i < 500; i++) {
 		want.count = g_rand_int_range(r, 1, 100);

@@ -27,16 +27,18 @@ bool
 binary_value(const struct binary *b, const char *name, void *value, size_t size)
 {
 	const Elf64_Sym *sym = binary_find(b, name);
-	const Elf64_Shdr *h = sym != NULL ? binary_section(b, sym->st_shndx) :
-					    NULL;
+	const Elf64_Shdr *h = sym != nullptr ?
+	    binary_section(b, sym->st_shndx) :
+	    nullptr;
 	uint64_t offset;
 
-	if (h == NULL || h->sh_type != SHT_PROGBITS || h->sh_size < size)
+	if (h == nullptr || h->sh_type != SHT_PROGBITS || h->sh_size < size)
 		return (false);
 	offset = sym->st_value - (b->header->e_type == ET_REL ? 0 : h->sh_addr);
 	if (offset > h->sh_size - size)
 		return (false);
-	memcpy(value, elf_rawfile(b->elf, NULL) + h->sh_offset + offset, size);
+	memcpy(
+	    value, elf_rawfile(b->elf, nullptr) + h->sh_offset + offset, size);
 	return (true);
 }
 
@@ -44,12 +46,12 @@ binary_value(const struct binary *b, const char *name, void *value, size_t size)
 static bool
 read_symbols(struct binary *b, size_t index)
 {
-	Elf_Data *table = elf_getdata(elf_getscn(b->elf, index), NULL);
+	Elf_Data *table = elf_getdata(elf_getscn(b->elf, index), nullptr);
 
 	b->strings = elf_rawdata(
-	    elf_getscn(b->elf, binary_section(b, index)->sh_link), NULL);
-	if (table == NULL || b->strings == NULL || b->strings->d_buf == NULL ||
-	    b->strings->d_size == 0 ||
+	    elf_getscn(b->elf, binary_section(b, index)->sh_link), nullptr);
+	if (table == nullptr || b->strings == nullptr ||
+	    b->strings->d_buf == nullptr || b->strings->d_size == 0 ||
 	    ((char *)b->strings->d_buf)[b->strings->d_size - 1] != '\0')
 		return (false);
 	b->symbol_section = index;
@@ -68,7 +70,7 @@ read_sections(struct binary *b, GError **err)
 	const Elf64_Shdr *h;
 
 	for (size_t i = 0; i < b->header->e_shnum; i++) {
-		if ((h = binary_section(b, i)) == NULL ||
+		if ((h = binary_section(b, i)) == nullptr ||
 		    (h->sh_type != SHT_NOBITS &&
 			(h->sh_offset > b->size ||
 			    h->sh_size > b->size - h->sh_offset)) ||
@@ -92,15 +94,15 @@ binary_open(const char *name, const void *bytes, size_t size, GError **err)
 	b->elf = elf_memory((char *)bytes, size);
 	b->defined = g_hash_table_new(g_str_hash, g_str_equal);
 	b->header = elf64_getehdr(b->elf);
-	if (b->header == NULL || b->header->e_machine != EM_X86_64 ||
+	if (b->header == nullptr || b->header->e_machine != EM_X86_64 ||
 	    b->header->e_ident[EI_DATA] != ELFDATA2LSB) {
 		(void)bad_input(err, "%s: not an amd64 ELF file%s", name,
 		    size > 2 && memcmp(bytes, "\x1F\x8B", 2) == 0 ?
 			"; decompress it first" :
 			"");
-		return (NULL);
+		return (nullptr);
 	}
-	return (read_sections(b, err) ? g_steal_pointer(&b) : NULL);
+	return (read_sections(b, err) ? g_steal_pointer(&b) : nullptr);
 }
 
 struct binary *
@@ -108,6 +110,6 @@ binary_read(const char *path, GError **err)
 {
 	const GString *data = file_read(path, MAX_BINARY, err);
 
-	return (
-	    data != NULL ? binary_open(path, data->str, data->len, err) : NULL);
+	return (data != nullptr ? binary_open(path, data->str, data->len, err) :
+				  nullptr);
 }

@@ -17,7 +17,7 @@ symbolise(const struct placed *p, uint64_t pc)
 		    pc - 1 - start < s->st_size)
 			return (g_strdup_printf(
 			    "%s+%#" PRIx64, binary_name_of(b, s), pc - start));
-	return (NULL);
+	return (nullptr);
 }
 
 /*
@@ -28,30 +28,31 @@ char *
 backtrace_format(const struct image *im, const struct subject *s,
     const struct backtrace *b, GString *log)
 {
-	g_autoptr(GString) line = g_string_new(NULL);
+	g_autoptr(GString) line = g_string_new(nullptr);
 	bool in_driver = false;
 	struct trail trail;
 	int shown = 0;
 
 	for (int i = 0; i < BACKTRACE_DEPTH && b->pc[i] != 0; i++) {
-		g_autofree char *name = NULL, *place = NULL;
+		g_autofree char *name = nullptr, *place = nullptr;
 		char *ours = symbolise(&im->probe, b->pc[i]);
 
 		trail = (struct trail){ { image_to_subject(
 		    im, s, (uint32_t)b->pc[i]) } };
 		place = subject_locate(s, &trail);
-		name = ours != NULL ?
+		name = ours != nullptr ?
 		    ours :
 		    symbolise(
 			trail.pc[0] != 0 ? &im->driver : &im->kernel, b->pc[i]);
 		g_string_append_printf(log, "  %#" PRIx64 " %s%s%s\n", b->pc[i],
-		    name != NULL ? name : "?", *place != '\0' ? " at " : "",
+		    name != nullptr ? name : "?", *place != '\0' ? " at " : "",
 		    place);
 		if (trail.pc[0] != 0 && !in_driver) {
 			in_driver = true;
 			g_string_truncate(line, shown = 0);
 		}
-		if (ours == NULL && name != NULL && shown++ < FRAMES_SHOWN)
+		if (ours == nullptr && name != nullptr &&
+		    shown++ < FRAMES_SHOWN)
 			g_string_append_printf(
 			    line, "%s%s", line->len > 0 ? " < " : "", name);
 	}
@@ -77,19 +78,19 @@ console_judge(const char *text, const struct event *last)
 	};
 	GMatchInfo *match;
 
-	if ((text = strstr(text, CONSOLE_MARK)) == NULL)
+	if ((text = strstr(text, CONSOLE_MARK)) == nullptr)
 		return;
 	for (size_t i = 0; i < nitems(warnings); i++) {
 		g_autoptr(GRegex) regex = g_regex_new(warnings[i].pattern,
-		    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-		g_autofree char *found = NULL;
+		    G_REGEX_RAW | G_REGEX_MULTILINE, 0, nullptr);
+		g_autofree char *found = nullptr;
 
 		if (g_regex_match(regex, text, 0, &match))
 			found = g_match_info_fetch(match, 0);
 		g_match_info_free(match);
-		if (found != NULL)
+		if (found != nullptr)
 			finding_at(warnings[i].rule, warnings[i].kind, last,
-			    &(struct trail){ 0 }, "the console says: %s",
+			    &(struct trail){}, "the console says: %s",
 			    g_strdelimit(found, "\n", ';'));
 	}
 }
@@ -101,9 +102,10 @@ console_last_words(const char *text)
 	g_autofree char *copy = g_strchomp(g_strdup(text));
 	const char *line = strstr(copy, "KLD ");
 
-	if (line == NULL && (line = strstr(copy, "panic: ")) == NULL)
-		line = strrchr(copy, '\n') != NULL ? strrchr(copy, '\n') + 1 :
-						     copy;
+	if (line == nullptr && (line = strstr(copy, "panic: ")) == nullptr)
+		line = strrchr(copy, '\n') != nullptr ?
+		    strrchr(copy, '\n') + 1 :
+		    copy;
 	return (g_strndup(line, strcspn(line, "\n")));
 }
 
@@ -118,14 +120,14 @@ add_command(GString *line, const char *command)
 static void
 add_symbols(GString *line, const struct placed *p)
 {
-	g_autofree char *path = g_strescape(p->binary->name, NULL);
-	g_autoptr(GString) command = g_string_new(NULL);
+	g_autofree char *path = g_strescape(p->binary->name, nullptr);
+	g_autoptr(GString) command = g_string_new(nullptr);
 	const struct binary *b = p->binary;
 	const Elf64_Shdr *h;
 
 	g_string_printf(command, "add-symbol-file \"%s\"", path);
 	for (size_t i = 0;
-	     b->header->e_type == ET_REL && i < b->header->e_shnum; i++)
+	    b->header->e_type == ET_REL && i < b->header->e_shnum; i++)
 		if (((h = binary_section(b, i))->sh_flags & SHF_ALLOC) != 0 &&
 		    h->sh_size > 0)
 			g_string_append_printf(command, " -s %s %#" PRIx64,
@@ -138,13 +140,15 @@ add_symbols(GString *line, const struct placed *p)
 void
 gdb_explain(const struct guest *g, const struct image *im)
 {
-	g_autofree char *socket = g_canonicalize_filename(g->gdb_socket, NULL);
-	g_autofree char *target = g_strconcat("target remote ", socket, NULL);
+	g_autofree char *socket = g_canonicalize_filename(
+	    g->gdb_socket, nullptr);
+	g_autofree char *target = g_strconcat(
+	    "target remote ", socket, nullptr);
 	g_autoptr(GString) line = g_string_new("gdb");
 
 	add_command(line, "set confirm off");
 	add_command(line, "set architecture i386:x86-64");
-	if (g->probe != NULL)
+	if (g->probe != nullptr)
 		add_symbols(line, &im->kernel);
 	if (!g->has_hwpmc)
 		add_symbols(line, &im->driver);

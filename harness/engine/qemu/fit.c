@@ -26,12 +26,12 @@ step_objection_in(
 
 	switch (s->verb) {
 	case DO_START:
-		if (g->probe != NULL && s->fail != FAIL_NOTHING)
+		if (g->probe != nullptr && s->fail != FAIL_NOTHING)
 			return ("failures are not injected into FreeBSD");
 		return ((s->expect == 0 || s->expect == EXPECT_ANYTHING) &&
 			    is_too_fast(plan, s->value) ?
 			too_fast :
-			NULL);
+			nullptr);
 	case DO_PMCSTAT:
 		if (g->subject->abi.version < PMC_VERSION &&
 		    plan->machine.vendor != SIM_INTEL)
@@ -40,11 +40,11 @@ step_objection_in(
 		return (
 		    s->choice == PMCSTAT_SAMPLE && is_too_fast(plan, s->value) ?
 			too_fast :
-			NULL);
+			nullptr);
 	case DO_BIND:
-		return (g->probe != NULL ?
+		return (g->probe != nullptr ?
 			"a thread's binding is not followed in FreeBSD" :
-			NULL);
+			nullptr);
 	case DO_STOP:
 	case DO_WAIT:
 	case DO_MODULE:
@@ -55,7 +55,7 @@ step_objection_in(
 	case DO_PROCESS:
 	case DO_MHZ:
 	case DO_BUSY:
-		return (NULL);
+		return (nullptr);
 	default:
 		return ("a guest plays no libpmc calls or programs");
 	}
@@ -89,7 +89,7 @@ size_objection(const struct plan *plan)
 		    sizeof(uint64_t) >
 		MAX_RING_BYTES)
 		return ("its trace or rings are too large for a guest");
-	return (NULL);
+	return (nullptr);
 }
 
 const char *
@@ -97,9 +97,9 @@ guest_objection(const struct guest *g, const struct plan *plan)
 {
 	const char *why = size_objection(plan);
 
-	if (plan->race != NULL)
+	if (plan->race != nullptr)
 		return ("a guest cannot follow a schedule of threads");
-	for (unsigned i = 0; why == NULL && i < plan->steps->len; i++)
+	for (unsigned i = 0; why == nullptr && i < plan->steps->len; i++)
 		why = step_objection_in(g, plan, STEP(plan, i));
 	return (why);
 }

@@ -22,7 +22,7 @@ guest_import(const struct binary *kernel, const char *name)
 {
 	return (g_str_has_prefix(name, IMPORT_PREFIX) ?
 		binary_find(kernel, name + strlen(IMPORT_PREFIX)) :
-		NULL);
+		nullptr);
 }
 
 static bool
@@ -31,7 +31,7 @@ check_segments(struct guest *g, GError **err)
 	const struct binary *b = g->kernel;
 	GElf_Phdr h;
 
-	for (int i = 0; gelf_getphdr(b->elf, i, &h) != NULL; i++) {
+	for (int i = 0; gelf_getphdr(b->elf, i, &h) != nullptr; i++) {
 		if (h.p_type != PT_LOAD)
 			continue;
 		if (h.p_vaddr - FIRST_ADDRESS > MAX_KERNEL ||
@@ -63,18 +63,18 @@ check_symbols(const struct guest *g, GError **err)
 	const struct binary *probe = g->probe;
 	const char *name;
 
-	if (binary_find(g->kernel, "mi_startup") == NULL)
+	if (binary_find(g->kernel, "mi_startup") == nullptr)
 		return (bad_input(
 		    err, "%s: not a FreeBSD kernel", g->kernel->name));
 	for (size_t i = 0; i < nitems(needs); i++)
-		if (binary_find(g->kernel, needs[i][0]) == NULL)
+		if (binary_find(g->kernel, needs[i][0]) == nullptr)
 			return (bad_input(err,
 			    "%s: booting it needs `%s' in its configuration",
 			    g->kernel->name, needs[i][1]));
 	for (size_t i = 0; i < probe->nsymbols; i++) {
 		name = binary_name_of(probe, &probe->symbols[i]);
 		if (g_str_has_prefix(name, IMPORT_PREFIX) &&
-		    guest_import(g->kernel, name) == NULL)
+		    guest_import(g->kernel, name) == nullptr)
 			return (our_failure(err,
 			    "%s: the probe needs the kernel's %s, and it has "
 			    "none; pmcsim boots FreeBSD 15",
@@ -88,8 +88,8 @@ find_qemu(struct guest *g, GError **err)
 {
 	const char *chosen = g_getenv("PMCSIM_QEMU");
 
-	chosen = chosen != NULL && *chosen != '\0' ? chosen : QEMU;
-	return ((g->qemu = g_find_program_in_path(chosen)) != NULL ||
+	chosen = chosen != nullptr && *chosen != '\0' ? chosen : QEMU;
+	return ((g->qemu = g_find_program_in_path(chosen)) != nullptr ||
 	    our_failure(err,
 		"booting needs %s, which is not installed (Debian's package is "
 		"qemu-system-x86; or set PMCSIM_QEMU)",
@@ -99,16 +99,16 @@ find_qemu(struct guest *g, GError **err)
 bool
 guest_open(struct guest *g, const char *kernel_path, GError **err)
 {
-	if (kernel_path == NULL)
+	if (kernel_path == nullptr)
 		return (
 		    (g->kernel = binary_open("the stand-in guest", guest_kernel,
-			 PART_SIZE(guest_kernel), err)) != NULL &&
+			 PART_SIZE(guest_kernel), err)) != nullptr &&
 		    check_segments(g, err) && find_qemu(g, err));
-	if ((g->kernel = binary_read(kernel_path, err)) == NULL ||
+	if ((g->kernel = binary_read(kernel_path, err)) == nullptr ||
 	    (g->probe = binary_open("the probe", guest_probe,
-		 PART_SIZE(guest_probe), err)) == NULL)
+		 PART_SIZE(guest_probe), err)) == nullptr)
 		return (false);
-	g->has_hwpmc = binary_find(g->kernel, SYSCALL_DATA) != NULL;
+	g->has_hwpmc = binary_find(g->kernel, SYSCALL_DATA) != nullptr;
 	return (check_segments(g, err) && check_symbols(g, err) &&
 	    find_qemu(g, err));
 }

@@ -24,8 +24,8 @@ image_create(struct image *im, uint64_t size)
 	*im = (struct image){ memfd_create("guest", MFD_CLOEXEC), .size = size,
 		.metadata = g_byte_array_new() };
 	if (im->fd < 0 || ftruncate(im->fd, (off_t)size) != 0 ||
-	    (im->memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
-		 im->fd, 0)) == MAP_FAILED)
+	    (im->memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+		 MAP_SHARED, im->fd, 0)) == MAP_FAILED)
 		run_cannot(
 		    "cannot make the guest's memory: %s", g_strerror(errno));
 }
@@ -48,7 +48,7 @@ append(struct image *im, const void *data, size_t size, uint64_t alignment)
 
 	if (size > im->size || at + size > im->size - FIRMWARE_ROOM)
 		run_cannot("the guest's files do not fit in its memory");
-	if (data != NULL)
+	if (data != nullptr)
 		memcpy(im->memory + at, data, size);
 	im->used = at + size;
 	return (at);
@@ -83,7 +83,7 @@ static void
 record_file(
     struct image *im, const char *name, const char *type, uint64_t start)
 {
-	append(im, NULL, 0, PAGE);
+	append(im, nullptr, 0, PAGE);
 	record(im, MODINFO_NAME, name, strlen(name) + 1);
 	record(im, MODINFO_TYPE, type, strlen(type) + 1);
 	record_word(im, MODINFO_ADDR, start);
@@ -96,7 +96,7 @@ append_sized(struct image *im, const void *data, uint64_t size)
 	uint64_t at = append(im, &size, sizeof(size), sizeof(size));
 
 	append(im, data, size, 1);
-	append(im, NULL, 0, sizeof(size));
+	append(im, nullptr, 0, sizeof(size));
 	return (at);
 }
 
@@ -104,11 +104,11 @@ append_sized(struct image *im, const void *data, uint64_t size)
 static uint64_t
 load_segments(struct image *im, const struct binary *b)
 {
-	const char *bytes = elf_rawfile(b->elf, NULL);
+	const char *bytes = elf_rawfile(b->elf, nullptr);
 	uint64_t dynamic = 0;
 	GElf_Phdr h;
 
-	for (int i = 0; gelf_getphdr(b->elf, i, &h) != NULL; i++) {
+	for (int i = 0; gelf_getphdr(b->elf, i, &h) != nullptr; i++) {
 		if (h.p_type == PT_DYNAMIC)
 			dynamic = h.p_vaddr;
 		if (h.p_type != PT_LOAD)
@@ -162,8 +162,8 @@ image_add_module(struct image *im, const struct binary *b, const char *name)
 	size_t count = b->header->e_shnum;
 	g_autofree Elf64_Shdr *headers = g_new(Elf64_Shdr, count);
 	struct placed p = { b, g_new0(uint64_t, count) };
-	const char *bytes = elf_rawfile(b->elf, NULL);
-	uint64_t start = append(im, NULL, 0, PAGE);
+	const char *bytes = elf_rawfile(b->elf, nullptr);
+	uint64_t start = append(im, nullptr, 0, PAGE);
 	Elf64_Shdr *h;
 
 	for (size_t i = 0; i < 2 * count; i++) {
@@ -176,7 +176,7 @@ image_add_module(struct image *im, const struct binary *b, const char *name)
 				!is_needed(b, h))
 			continue;
 		h->sh_addr = append(im,
-		    h->sh_type != SHT_NOBITS ? bytes + h->sh_offset : NULL,
+		    h->sh_type != SHT_NOBITS ? bytes + h->sh_offset : nullptr,
 		    h->sh_size, CLAMP(h->sh_addralign, 1, PAGE));
 		p.addresses[i % count] = KERNBASE + h->sh_addr;
 	}
@@ -203,7 +203,7 @@ image_finish(struct image *im)
 	record(im, 0, "", 0);
 	parameters.metadata = (uint32_t)append(
 	    im, im->metadata->data, im->metadata->len, PAGE);
-	parameters.end = (uint32_t)append(im, NULL, 0, PAGE);
+	parameters.end = (uint32_t)append(im, nullptr, 0, PAGE);
 	memcpy(im->memory + STUB_PARAMETERS, &parameters, sizeof(parameters));
 }
 
@@ -211,7 +211,7 @@ image_finish(struct image *im)
 uint64_t
 placed_address(const struct placed *p, const Elf64_Sym *sym)
 {
-	if (sym == NULL || sym->st_shndx >= p->binary->header->e_shnum ||
+	if (sym == nullptr || sym->st_shndx >= p->binary->header->e_shnum ||
 	    p->addresses[sym->st_shndx] == 0)
 		return (0);
 	return (sym->st_value +

@@ -9,7 +9,7 @@
 static char *cursor, *limit; /* within the record */
 static GHashTable *calls;    /* ours, by the guest's address */
 
-static __attribute__((noreturn)) void
+[[noreturn]] static void
 garbled(void)
 {
 	run_cannot("the guest's events are garbled");
@@ -37,7 +37,7 @@ carry(const void *pointer, size_t size)
 	void *object;
 
 	memcpy(&object, pointer, sizeof(object));
-	if (object != NULL)
+	if (object != nullptr)
 		object = size == WIRE_STRING ? (void *)take_string() :
 					       take(size);
 	memcpy((void *)pointer, &object, sizeof(object));
@@ -47,7 +47,7 @@ carry(const void *pointer, size_t size)
 static void
 translate(const struct judge *j, struct trail *trail)
 {
-	struct trail ours = { 0 };
+	struct trail ours = {};
 	int n = 0;
 
 	for (int i = 0; i < TRAIL_DEPTH; i++)
@@ -62,7 +62,7 @@ call_of(const struct judge *j, const struct wire_event *w)
 {
 	struct call *call = g_hash_table_lookup(calls, w->event.call);
 
-	if (call == NULL)
+	if (call == nullptr)
 		g_hash_table_insert(
 		    calls, w->event.call, call = g_new(struct call, 1));
 	*call = w->call;
@@ -76,7 +76,7 @@ call_of(const struct judge *j, const struct wire_event *w)
 static void
 adopt_cpu(const struct sim_cpu *cpu)
 {
-	if (cpu == NULL)
+	if (cpu == nullptr)
 		garbled();
 	((struct sim_cpu *)cpu)->profile = facts.profile;
 	((struct sim_cpu *)cpu)->machine = &kern.machine;
@@ -98,7 +98,7 @@ adopt_detail(const struct judge *j, struct event *ev)
 		adopt_cpu(audit->cpu);
 		audit->rows = g_memdup2(
 		    audit->rows, audit->nrows * sizeof(*audit->rows));
-	} else if (block != NULL &&
+	} else if (block != nullptr &&
 	    (ev->kind == EV_BAD_ACCESS || ev->kind == EV_BAD_FREE ||
 		ev->kind == EV_LEAK)) {
 		translate(j, &block->trail);
@@ -109,7 +109,7 @@ adopt_detail(const struct judge *j, struct event *ev)
 static void
 observe(const struct event *ev, const struct trail *trail)
 {
-	struct stack_frame frames[TRAIL_DEPTH + 2] = { 0 };
+	struct stack_frame frames[TRAIL_DEPTH + 2] = {};
 	struct event *kept = history_next(ev->cpu);
 
 	for (int i = 0; i < TRAIL_DEPTH; i++)
@@ -141,7 +141,7 @@ remember(struct judge *j, const struct event *ev)
 		j->last.call = ev->kind == EV_CALL ? ev->call : &none;
 	j->last.time_ps = ev->time_ps;
 	if (ev->kind == EV_IRET) {
-		*nmi = (struct event){ 0 };
+		*nmi = (struct event){};
 	} else if (ev->call->op == OP_NMI && ev->pc != 0) {
 		*nmi = *ev;
 	}
@@ -158,7 +158,7 @@ judge_event(struct judge *j)
 	    (unsigned)w->call.op > OP_LOG)
 		garbled();
 	ev->call = call_of(j, w);
-	if (j->events != NULL)
+	if (j->events != nullptr)
 		write_event(j->events, ev);
 	ev->pc = image_to_subject(j->image, j->play->subject, ev->pc);
 	wire_carry(ev, facts.chain_depth, carry);
@@ -180,7 +180,7 @@ begin(struct judge *j)
 		garbled();
 	f.profile = kern.machine.profile = &j->play->plan->machine;
 	rules_begin(&f, j->play->observer);
-	calls = g_hash_table_new(NULL, NULL);
+	calls = g_hash_table_new(nullptr, nullptr);
 	j->has_begun = true;
 }
 
@@ -237,10 +237,10 @@ judge_silence(
 	struct event ev = j->last;
 
 	for (int cpu = 0; cpu < facts.ncpus; cpu++)
-		if (j->nmis[cpu].call != NULL)
+		if (j->nmis[cpu].call != nullptr)
 			ev = j->nmis[cpu];
 	ev.kind = kind;
 	ev.a = (uintptr_t)name;
 	ev.detail = text;
-	observe(&ev, &(struct trail){ 0 });
+	observe(&ev, &(struct trail){});
 }

@@ -25,7 +25,7 @@ static const char *const settings[] = { "console=comconsole",
 static GString *
 environment_for(const struct kernel_config *k)
 {
-	GString *text = g_string_new(NULL);
+	GString *text = g_string_new(nullptr);
 
 	for (size_t i = 0; i < nitems(settings); i++)
 		g_string_append_printf(text, "%s\n", settings[i]);
@@ -79,7 +79,7 @@ image_to_subject(
 static void
 patch_sites(struct image *im, const struct guest *g, const struct subject *s)
 {
-	enum site_kind last = g->probe != NULL ? SITE_CPUID : SITE_PAUSE;
+	enum site_kind last = g->probe != nullptr ? SITE_CPUID : SITE_PAUSE;
 	const struct instruction *in;
 	uint8_t *at;
 
@@ -99,7 +99,7 @@ probe_import(const struct image *im, const char *name)
 {
 	const Elf64_Sym *theirs = guest_import(im->kernel.binary, name);
 
-	return (theirs != NULL ?
+	return (theirs != nullptr ?
 		*theirs :
 		(Elf64_Sym){
 		    .st_value = placed_address(&im->probe,
@@ -109,22 +109,22 @@ probe_import(const struct image *im, const char *name)
 static const struct export *
 standin_export(const struct image *im, const char *name)
 {
-	g_autofree char *record = g_strconcat("export_", name, NULL);
+	g_autofree char *record = g_strconcat("export_", name, nullptr);
 	const Elf64_Sym *sym = binary_find(im->kernel.binary, record);
 
-	return (sym != NULL ? image_at(im, sym->st_value) : NULL);
+	return (sym != nullptr ? image_at(im, sym->st_value) : nullptr);
 }
 
 static Elf64_Sym
 standin_import(const struct image *im, const char *name)
 {
 	const struct export *e = standin_export(im, name);
-	g_autofree char *alias = e == NULL ? alias_of(name) : NULL;
+	g_autofree char *alias = e == nullptr ? alias_of(name) : nullptr;
 
-	if (alias != NULL)
+	if (alias != nullptr)
 		e = standin_export(im, alias);
-	return (
-	    (Elf64_Sym){ .st_value = e != NULL ? (uintptr_t)e->address : 0 });
+	return ((Elf64_Sym){
+	    .st_value = e != nullptr ? (uintptr_t)e->address : 0 });
 }
 
 /* The guest's linker is left the bounds of sets, and what has no value. */
@@ -157,7 +157,7 @@ put(struct image *im, const void *data, size_t size)
 static const struct sim_script *
 put_scripts(struct image *im, const struct plan *plan)
 {
-	struct sim_script *s, scripts[1 + GUEST_MAX_CPUS] = { 0 };
+	struct sim_script *s, scripts[1 + GUEST_MAX_CPUS] = {};
 	size_t rows;
 
 	for (int cpu = ALL_CPUS; cpu < (int)plan->cpus; cpu++) {
@@ -208,10 +208,10 @@ hand_over(struct image *im, const struct guest *g, const struct play *p)
 	struct handover h = {
 		.play = { put_subject(im, p->subject), put_plan(im, p->plan),
 		    .is_patient = p->is_patient },
-		.chunks = put(im, NULL, 2 * sizeof(struct chunk)),
-		.pulse = put(im, NULL, sizeof(struct pulse)),
+		.chunks = put(im, nullptr, 2 * sizeof(struct chunk)),
+		.pulse = put(im, nullptr, sizeof(struct pulse)),
 		.scripts = put_scripts(im, p->plan),
-		.spare = { image_put(im, NULL, SPARE_MEMORY), SPARE_MEMORY },
+		.spare = { image_put(im, nullptr, SPARE_MEMORY), SPARE_MEMORY },
 		.memory_size = im->size,
 		.syscall_data = (void *)placed_address(
 		    &im->driver, binary_find(im->driver.binary, SYSCALL_DATA)),
@@ -240,7 +240,7 @@ preset_tsc(struct image *im)
 
 	for (size_t i = 0; i < nitems(variables); i++)
 		if ((sym = binary_find(im->kernel.binary, variables[i].name)) !=
-		    NULL)
+		    nullptr)
 			memcpy(image_at(im, sym->st_value), &variables[i].value,
 			    MIN(sym->st_size, sizeof(uint64_t)));
 }
@@ -248,10 +248,10 @@ preset_tsc(struct image *im)
 static struct placed
 add_driver(struct image *im, const struct subject *s)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	const struct binary *b = binary_read(s->module_path, &error);
 
-	if (b == NULL)
+	if (b == nullptr)
 		run_cannot("%s", error->message);
 	return (image_add_module(im, b, "hwpmc.ko"));
 }
@@ -264,7 +264,7 @@ image_load(struct image *im, const struct guest *g, const struct play *p)
 	image_create(im, memory_for(g, p->plan));
 	im->kernel = im->probe = image_add_kernel(im, g->kernel, environment);
 	im->driver = g->has_hwpmc ? im->kernel : add_driver(im, p->subject);
-	if (g->probe != NULL) {
+	if (g->probe != nullptr) {
 		im->probe = image_add_module(im, g->probe, "pmcsim.ko");
 		bind_imports(im, &im->probe, probe_import);
 		preset_tsc(im);

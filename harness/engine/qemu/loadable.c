@@ -29,7 +29,7 @@ check_imports(const struct binary *b, const struct binary *kernel, GError **err)
 		name = binary_name_of(b, &b->symbols[i]);
 		if (b->symbols[i].st_shndx == SHN_UNDEF &&
 		    GELF_ST_BIND(b->symbols[i].st_info) != STB_WEAK &&
-		    !is_set_bound(name) && binary_find(kernel, name) == NULL)
+		    !is_set_bound(name) && binary_find(kernel, name) == nullptr)
 			return (bad_input(err,
 			    "%s uses %s, which %s lacks; build both from one "
 			    "tree, with the same options",
@@ -53,8 +53,8 @@ check_fit(
 		    "%s has hwpmc compiled in, so it cannot load %s; leave "
 		    "that out",
 		    g->kernel->name, path));
-	return ((b = binary_open(path, data->str, data->len, err)) != NULL &&
-	    (binary_find(b, SYSCALL_DATA) != NULL ||
+	return ((b = binary_open(path, data->str, data->len, err)) != nullptr &&
+	    (binary_find(b, SYSCALL_DATA) != nullptr ||
 		bad_input(err,
 		    "%s: not FreeBSD's hwpmc: it has no " SYSCALL_DATA,
 		    path)) &&
@@ -71,11 +71,11 @@ loadable_subject(const struct guest *g, const char *path, GError **err)
 
 	*s = (struct subject){ SUBJECT_MODULE, path, g_strdup(path),
 		.kernel_path = g->kernel->name };
-	if (data == NULL || !check_fit(g, path, data, err) ||
+	if (data == nullptr || !check_fit(g, path, data, err) ||
 	    (s->module = module_load(data, path, kernel_resolve, err)) ==
-		NULL ||
+		nullptr ||
 	    !subject_describe(s, err))
-		return (NULL);
+		return (nullptr);
 	s->code = sites_scan(s->module);
 	return (s);
 }

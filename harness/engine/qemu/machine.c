@@ -46,12 +46,12 @@ arguments_for(const struct guest *g, const struct image *im, int cpus)
 
 	g_strv_builder_add(all, g->qemu);
 	g_strv_builder_addv(all, (const char **)words);
-	if (g->gdb_socket != NULL) {
+	if (g->gdb_socket != nullptr) {
 		g_string_replace(socket, ",", ",,", 0);
 		g_string_prepend(
 		    socket, "socket,id=gdb,server=on,wait=off,path=");
 		g_strv_builder_add_many(all, "-S", "-chardev", socket->str,
-		    "-gdb", "chardev:gdb", NULL);
+		    "-gdb", "chardev:gdb", nullptr);
 	}
 	return (g_strv_builder_end(all));
 }
@@ -79,16 +79,17 @@ machine_start(
 {
 	g_auto(GStrv) argv = arguments_for(g, im, cpus);
 	int ends[2], stub = memfd_create("stub", MFD_CLOEXEC);
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	m->console = memfd_create("console", MFD_CLOEXEC);
 	if (!write_all(stub, guest_stub, PART_SIZE(guest_stub)) ||
 	    fcntl(m->console, F_SETFL, O_APPEND) != 0 || !make_doorbell(ends))
 		run_cannot("cannot prepare for QEMU: %s", g_strerror(errno));
-	if (!g_spawn_async_with_pipes_and_fds(NULL, (const char **)argv, NULL,
-		G_SPAWN_DO_NOT_REAP_CHILD, die_with, GINT_TO_POINTER(getpid()),
-		-1, ends[1], m->console, (int[]){ im->fd, stub },
-		(int[]){ 3, 4 }, 2, &m->pid, NULL, NULL, NULL, &error))
+	if (!g_spawn_async_with_pipes_and_fds(nullptr, (const char **)argv,
+		nullptr, G_SPAWN_DO_NOT_REAP_CHILD, die_with,
+		GINT_TO_POINTER(getpid()), -1, ends[1], m->console,
+		(int[]){ im->fd, stub }, (int[]){ 3, 4 }, 2, &m->pid, nullptr,
+		nullptr, nullptr, &error))
 		run_cannot("%s", error->message);
 	close(ends[1]);
 	m->doorbell = ends[0];
@@ -97,7 +98,7 @@ machine_start(
 uint64_t
 machine_cpu_ps(const struct machine *m)
 {
-	struct timespec used = { 0 };
+	struct timespec used = {};
 	clockid_t clock;
 
 	if (clock_getcpuclockid(m->pid, &clock) == 0)
@@ -129,7 +130,7 @@ read_console(int fd)
 {
 	off_t end = MAX(lseek(fd, 0, SEEK_END), 0);
 	GString *text = g_string_set_size(
-	    g_string_new(NULL), MIN((size_t)end, MAX_CONSOLE));
+	    g_string_new(nullptr), MIN((size_t)end, MAX_CONSOLE));
 	ssize_t size = pread(fd, text->str, text->len, end - (off_t)text->len);
 	size_t kept = 0;
 
@@ -148,7 +149,7 @@ machine_stop(struct machine *m, bool is_exiting)
 
 	/* It exits with 0 when told to, as well, and then says so. */
 	m->has_reset = status == 0 &&
-	    strstr(text->str, "terminating on signal") == NULL &&
-	    strstr(text->str, "Terminated via GDBstub") == NULL;
+	    strstr(text->str, "terminating on signal") == nullptr &&
+	    strstr(text->str, "Terminated via GDBstub") == nullptr;
 	return (text);
 }

@@ -28,7 +28,7 @@ log_path_for(const struct plan *plan)
 
 	*strrchr(name, '.') = '\0';
 	return (g_strconcat(
-	    guest.log_folder, G_DIR_SEPARATOR_S, name, ".log", NULL));
+	    guest.log_folder, G_DIR_SEPARATOR_S, name, ".log", nullptr));
 }
 
 /*
@@ -62,7 +62,7 @@ has_time(void)
 		cpu_ps = machine_cpu_ps(&machine);
 		wall_us = g_get_monotonic_time();
 	}
-	return (guest.gdb_socket != NULL ||
+	return (guest.gdb_socket != nullptr ||
 	    (machine_cpu_ps(&machine) - cpu_ps < guest.timeout_ps &&
 		(uint64_t)(g_get_monotonic_time() - wall_us) / WALL_FACTOR <
 		    guest.timeout_ps / PS_PER_US));
@@ -88,7 +88,7 @@ listen(void)
 	char byte;
 
 	for (unsigned n = 0; !judge.has_ended && ending == ENDED_BY_RULES;
-	     n++) {
+	    n++) {
 		has_rung = await();
 		judge_chunk(&judge, &judge.image->chunks[n % 2]);
 		if (!has_rung)
@@ -115,7 +115,7 @@ conclude(const char *console, const char *log_path)
 	g_autofree char *words = console_last_words(console);
 	bool is_cut_short = !judge.has_ended && ending == ENDED_BY_QEMU;
 
-	if (judge.cannot != NULL)
+	if (judge.cannot != nullptr)
 		fail(judge.cannot, "", log_path);
 	else if (!judge.has_begun)
 		fail(is_cut_short ? "the guest did not boot" :
@@ -138,7 +138,7 @@ add_backtraces(GString *log)
 	struct finding *f;
 
 	for (unsigned i = 0; i < outcome.nfindings; i++) {
-		g_autofree char *line = NULL;
+		g_autofree char *line = nullptr;
 
 		if (judge.backtraces[i].pc[0] == 0)
 			continue;
@@ -151,7 +151,7 @@ add_backtraces(GString *log)
 			    f->message, "; backtrace: ", sizeof(f->message));
 		g_strlcat(f->message, line, sizeof(f->message));
 	}
-	if (judge.cannot != NULL) {
+	if (judge.cannot != nullptr) {
 		g_string_append_printf(log, "pmcsim: %s\n", judge.cannot);
 		g_free(backtrace_format(
 		    judge.image, s, &judge.backtraces[MAX_FINDINGS], log));
@@ -161,7 +161,7 @@ add_backtraces(GString *log)
 static void
 keep_log(const GString *console, const char *path)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 
 	if (!file_write(path, console->str, &error))
 		fprintf(stderr, "pmcsim: a console log is not kept: %s\n",
@@ -174,30 +174,30 @@ run_machine(const struct image *image, const struct play *p)
 	static struct kthread listener;
 
 	machine_start(&machine, &guest, image, (int)p->plan->cpus);
-	if (guest.gdb_socket != NULL)
+	if (guest.gdb_socket != nullptr)
 		gdb_explain(&guest, image);
 	fiber_create(&listener.fiber, listen);
 	kern.subject = p->subject;
 	kern.td = &listener;
-	fiber_switch(NULL, &listener.fiber);
-	engine_view(&(struct fiber){ 0 });
-	if (guest.gdb_socket != NULL)
+	fiber_switch(nullptr, &listener.fiber);
+	engine_view(&(struct fiber){});
+	if (guest.gdb_socket != nullptr)
 		unlink(guest.gdb_socket);
 }
 
 void
 guest_play(const struct guest *g, const struct play *p)
 {
-	g_autofree char *log_path = NULL;
-	g_autoptr(GString) console = NULL;
+	g_autofree char *log_path = nullptr;
+	g_autoptr(GString) console = nullptr;
 	static struct call none;
 	static struct image image;
 
 	/* The unpatched stand-in is only compared with, and leaves nothing. */
 	guest = *g;
 	if (p->subject != g->subject) {
-		guest.gdb_socket = NULL;
-		guest.events = NULL;
+		guest.gdb_socket = nullptr;
+		guest.events = nullptr;
 		guest.keeps_logs = false;
 	}
 	log_path = log_path_for(p->plan);
@@ -210,6 +210,6 @@ guest_play(const struct guest *g, const struct play *p)
 	add_backtraces(console);
 	if (guest.keeps_logs)
 		keep_log(console, log_path);
-	if (guest.events != NULL && fflush(guest.events) != 0)
+	if (guest.events != nullptr && fflush(guest.events) != 0)
 		run_cannot("cannot write the events");
 }

@@ -20,7 +20,7 @@ map_text(const struct binary *b, const Elf64_Shdr *h, GError **err)
 	if (pages == MAP_FAILED)
 		return (our_failure(err, "cannot map %s at %#lx: %s", b->name,
 		    start, g_strerror(errno)));
-	memcpy(pages + before, elf_rawfile(b->elf, NULL) + h->sh_offset,
+	memcpy(pages + before, elf_rawfile(b->elf, nullptr) + h->sh_offset,
 	    h->sh_size);
 	return (true);
 }
@@ -47,12 +47,12 @@ module_of(const struct binary *b, const Elf64_Sym *function, GError **err)
 		s.is_code = i == function->st_shndx &&
 		    h->sh_type == SHT_PROGBITS;
 		if (s.is_code && !map_text(b, h, err))
-			return (NULL);
+			return (nullptr);
 		m->code = s.is_code ? s.range : m->code;
 		g_array_append_val(m->sections, s);
 	}
 	for (size_t i = 0; i < nitems(wanted); i++)
-		if ((sym = binary_find(b, wanted[i])) != NULL)
+		if ((sym = binary_find(b, wanted[i])) != nullptr)
 			g_hash_table_insert(m->symbols, (void *)wanted[i],
 			    (void *)(uintptr_t)(uint32_t)sym->st_value);
 	return (m);
@@ -80,11 +80,11 @@ scan_driver(const struct subject *s)
 	part.sections = g_array_new(FALSE, FALSE, sizeof(struct section));
 	for (unsigned i = 0; i < s->debug->units->len; i++) {
 		unit = &g_array_index(s->debug->units, Dwarf_Die, i);
-		if ((name = dwarf_diename(unit)) == NULL ||
-		    strstr(name, "dev/hwpmc/") == NULL)
+		if ((name = dwarf_diename(unit)) == nullptr ||
+		    strstr(name, "dev/hwpmc/") == nullptr)
 			continue;
 		for (ptrdiff_t at = 0;
-		     (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
+		    (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
 			piece.range = (struct range){ (uint32_t)start,
 				end - start };
 			if (range_has(part.code, (uint32_t)start) &&
@@ -105,19 +105,19 @@ resident_subject(const struct binary *kernel, GError **err)
 
 	*s = (struct subject){ SUBJECT_MODULE, kernel->name,
 		g_strdup(kernel->name), .kernel_path = kernel->name };
-	if (function == NULL) {
+	if (function == nullptr) {
 		(void)bad_input(err,
 		    "%s has no hwpmc compiled in; pass its hwpmc.ko as well",
 		    kernel->name);
-		return (NULL);
+		return (nullptr);
 	}
-	if ((s->module = module_of(kernel, function, err)) == NULL ||
+	if ((s->module = module_of(kernel, function, err)) == nullptr ||
 	    !subject_describe(s, err))
-		return (NULL);
+		return (nullptr);
 	if ((s->code = scan_driver(s))->len > 0)
 		return (s);
 	(void)bad_input(err,
 	    "%s: its debug information does not cover sys/dev/hwpmc",
 	    kernel->name);
-	return (NULL);
+	return (nullptr);
 }

@@ -133,7 +133,7 @@ wire_carry(struct event *ev, uint32_t chain_depth, carry_fn *carry)
 	case EV_HANG:
 	case EV_INJECT:
 		carry(&ev->a, WIRE_STRING);
-		/* FALLTHROUGH */
+		[[fallthrough]];
 	case EV_GP:
 		carry(&ev->detail, WIRE_STRING);
 		break;

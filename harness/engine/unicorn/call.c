@@ -95,13 +95,13 @@ expire(struct activation *a)
 }
 
 /* What Unicorn lacks is no fault of the subject's. */
-static __attribute__((noreturn)) void
+[[noreturn]] static void
 fail(const struct stop *stop)
 {
 	const struct instruction *in = instruction_at(
 	    kern.subject->code, stop->last_pc);
 
-	if (stop->fault == FAULT_INSTRUCTION && in != NULL && !in->is_trap)
+	if (stop->fault == FAULT_INSTRUCTION && in != nullptr && !in->is_trap)
 		run_cannot("the subject uses an instruction that Unicorn "
 			   "lacks; try the native engine");
 	fault_report(stop->fault, stop->address);
@@ -139,7 +139,8 @@ static uintptr_t
 new_frame(const struct fiber *f)
 {
 	uintptr_t middle = f->stack.start + f->stack.size / 2;
-	uintptr_t sp = f->activation != NULL ? f->activation->regs.rsp : middle;
+	uintptr_t sp = f->activation != nullptr ? f->activation->regs.rsp :
+						  middle;
 
 	if ((uintptr_t)__builtin_frame_address(0) - middle < HOST_RESERVE)
 		fault_report(FAULT_PAGE, f->stack.start);
@@ -152,7 +153,7 @@ new_frame(const struct fiber *f)
 static void
 account(const struct activation *a)
 {
-	if (a->outer != NULL && a->outer->call == a->call)
+	if (a->outer != nullptr && a->outer->call == a->call)
 		a->outer->instructions += a->instructions;
 	else
 		census_call(a->call->op, a->instructions);
@@ -192,10 +193,11 @@ unicorn_frame(void)
 {
 	const struct activation *a = kern.td->fiber.activation;
 
-	while (a != NULL && a->place == 0) /* It has only called a service. */
+	while (
+	    a != nullptr && a->place == 0) /* It has only called a service. */
 		a = a->outer;
-	if (a == NULL)
-		return ((struct stack_frame){ 0 });
+	if (a == nullptr)
+		return ((struct stack_frame){});
 	return ((struct stack_frame){ (void *)a->regs.r.rbp, a->place });
 }
 
@@ -212,7 +214,7 @@ unicorn_owns_fault(uintptr_t address)
 	struct activation *a = kern.td->fiber.activation;
 	struct stop stop;
 
-	if (a == NULL || !emulator_interrupted(&a->regs, &stop))
+	if (a == nullptr || !emulator_interrupted(&a->regs, &stop))
 		return (true);
 	a->place = stop.last_pc + 1;
 	return (address - stop.address < sizeof(uint64_t) ||

@@ -17,15 +17,17 @@
 #define TRANSLATE_BLOCK \
 	UC_CTL(UC_CTL_TB_REQUEST_CACHE, 2, (unsigned)UC_CTL_IO_READ_WRITE)
 
-#define FUNCTIONS(X)                                                       \
-	X(close)                                                           \
-	X(context_alloc)                                                   \
-	X(context_free)                                                    \
-	X(context_restore) X(context_save) X(ctl) X(emu_start) X(emu_stop) \
-	    X(hook_add) X(mem_map_ptr) X(mem_protect) X(open)              \
-		X(reg_read_batch) X(reg_write_batch) X(strerror)
+#define FUNCTIONS(X)                                                    \
+	X(close)                                                        \
+	X(context_alloc)                                                \
+	X(context_free)                                                 \
+	X(context_restore)                                              \
+	X(context_save)                                                 \
+	X(ctl) X(emu_start) X(emu_stop) X(hook_add) X(mem_map_ptr)      \
+	    X(mem_protect) X(open) X(reg_read_batch) X(reg_write_batch) \
+		X(strerror)
 
-#define DECLARE(name) __typeof__(uc_##name) *(name);
+#define DECLARE(name) typeof(uc_##name) *(name);
 static struct {
 	FUNCTIONS(DECLARE)
 } uc;
@@ -36,8 +38,7 @@ static int register_ids[] = { UC_X86_REG_R11, UC_X86_REG_R10, UC_X86_REG_R9,
 	UC_X86_REG_RDX, UC_X86_REG_RCX, UC_X86_REG_RFLAGS, UC_X86_REG_RAX,
 	UC_X86_REG_RBP, UC_X86_REG_RIP, UC_X86_REG_R12, UC_X86_REG_R13,
 	UC_X86_REG_R14, UC_X86_REG_R15, UC_X86_REG_RSP, UC_X86_REG_GS_BASE };
-_Static_assert(
-    nitems(register_ids) == NREGISTERS, "each register needs its id");
+static_assert(nitems(register_ids) == NREGISTERS, "each register needs its id");
 
 /* Linked in, its 80,000 relocations would cost every command 7 ms. */
 bool
@@ -45,7 +46,7 @@ core_load_library(GError **err)
 {
 	void *library = dlopen(LIBRARY, RTLD_NOW | OWN_SYMBOLS_FIRST);
 
-	if (library == NULL)
+	if (library == nullptr)
 		return (our_failure(err,
 		    "the Unicorn engine needs Debian's libunicorn2: %s",
 		    dlerror()));
@@ -83,14 +84,14 @@ add_hooks(struct core *c)
 
 	for (const struct hook *h = c->hooks; h->type != 0; h++)
 		core_insist(
-		    uc.hook_add(c->engine, &handle, h->type, h->callback, NULL,
-			(uint64_t)1, (uint64_t)0, UC_X86_INS_SYSCALL));
+		    uc.hook_add(c->engine, &handle, h->type, h->callback,
+			nullptr, (uint64_t)1, (uint64_t)0, UC_X86_INS_SYSCALL));
 }
 
 void
 core_open(struct core *c)
 {
-	if (c->engine != NULL) {
+	if (c->engine != nullptr) {
 		uc.context_free(c->clean);
 		uc.close(c->engine);
 	}

@@ -142,7 +142,7 @@ emulator_prepare(const struct subject *s)
 		{ UC_HOOK_MEM_UNMAPPED, on_unmapped },
 		{ UC_HOOK_INSN, on_system_call },
 		{ UC_HOOK_INTR, on_exception },
-		{ 0 },
+		{},
 	};
 
 	emu.subject = s;
@@ -185,7 +185,7 @@ emulator_run(struct registers *regs)
 		emulator_prepare(kern.subject);
 	/* Coverage needs to see each instruction. */
 	emu.stop = (struct stop){
-		.last_pc = census.places == NULL ? sprint(regs) : regs->r.pc
+		.last_pc = census.places == nullptr ? sprint(regs) : regs->r.pc
 	};
 	emu.must_stop = false;
 	if (!stops_at(regs->r.pc))

@@ -158,7 +158,7 @@ sprint_open(const struct subject *s)
 		{ UC_HOOK_MEM_READ, on_load },
 		{ UC_HOOK_MEM_WRITE_PROT, on_store },
 		{ UC_HOOK_INTR, on_exception },
-		{ 0 },
+		{},
 	};
 
 	run.code = s->module->code;

@@ -25,7 +25,7 @@ find_lanes(const struct result *result)
 	for (unsigned i = 0; i < result_moments(result); i++) {
 		cpu = MOMENT(result, i)->cpu;
 		for (at = 0; at < lanes->len &&
-		     g_array_index(lanes, unsigned, at) < cpu;)
+		    g_array_index(lanes, unsigned, at) < cpu;)
 			at++;
 		if (at == lanes->len ||
 		    g_array_index(lanes, unsigned, at) != cpu)
@@ -40,7 +40,7 @@ write_moment(const struct page *p, const struct moment *m)
 	markup(p->out, "<div class=\"step%s\">%s ",
 	    m->is_failure ? " fail" : "", m->what);
 	page_location(p, m->location);
-	if (m->source != NULL)
+	if (m->source != nullptr)
 		markup(p->out, "<code class=\"quoted\">%s</code>", m->source);
 	fputs("</div>", p->out);
 }
@@ -84,7 +84,7 @@ write_details(const struct page *p, const struct fault *fault)
 		markup(p->out, "<dt>%s</dt><dd class=\"%s\">%s</dd>\n",
 		    DETAIL(details, i)->label, DETAIL(details, i)->label,
 		    DETAIL(details, i)->text);
-	if (rule != NULL)
+	if (rule != nullptr)
 		markup(p->out, "<dt>rule</dt><dd>broken when %s</dd>\n",
 		    rule->summary);
 	fputs("</dl>\n", p->out);

@@ -15,7 +15,7 @@ find_profiles(const struct report *r)
 
 	for (unsigned i = 0; i < r->results->len; i++)
 		if (!g_ptr_array_find_with_equal_func(
-			names, RESULT(r, i)->profile, g_str_equal, NULL))
+			names, RESULT(r, i)->profile, g_str_equal, nullptr))
 			g_ptr_array_add(names, (char *)RESULT(r, i)->profile);
 	g_ptr_array_sort(names, compare_names);
 	return (names);
@@ -25,7 +25,7 @@ find_profiles(const struct report *r)
 static GHashTable *
 find_first_faults(const GPtrArray *faults)
 {
-	GHashTable *first = g_hash_table_new(NULL, NULL);
+	GHashTable *first = g_hash_table_new(nullptr, nullptr);
 	const struct reported *f;
 
 	for (unsigned i = faults->len; i-- > 0;) {
@@ -41,13 +41,13 @@ find_first_faults(const GPtrArray *faults)
 static void
 write_result(FILE *out, const struct result *result, const struct fault *f)
 {
-	if (result->skipped != NULL)
+	if (result->skipped != nullptr)
 		markup(out, "<a class=\"skip\" title=\"%s\">&ndash;</a>",
 		    result->skipped);
-	else if (result->failure != NULL)
+	else if (result->failure != nullptr)
 		markup(out, "<a class=\"fail\" title=\"%s\">!</a>",
 		    result->failure);
-	else if (f != NULL)
+	else if (f != nullptr)
 		markup(out, "<a class=\"%s\" href=\"#f%u\" title=\"%s\">%u</a>",
 		    page_tone(f->first), f->number, f->first->rule, f->number);
 	else

@@ -55,7 +55,7 @@ write_notes(const struct page *p)
 	const struct result *result;
 
 	for (unsigned i = 0; i < r->results->len; i++)
-		if ((result = RESULT(r, i))->failure != NULL)
+		if ((result = RESULT(r, i))->failure != nullptr)
 			markup(p->out,
 			    "<p class=\"note fail\">Could not finish %s on %s: "
 			    "%s</p>\n",
@@ -79,10 +79,10 @@ report_write_html(const struct report *r, FILE *out)
 	write_banner(&p, title, verdict);
 	write_notes(&p);
 	page_findings(&p);
-	if (r->timeline != NULL)
+	if (r->timeline != nullptr)
 		page_run(&p);
 	page_sources(&p);
-	if (r->results->len > 1 && r->search.settings == NULL)
+	if (r->results->len > 1 && r->search.settings == nullptr)
 		page_matrix(&p);
 	fputs("<footer>pmcsim " PMCSIM_VERSION ". Nothing here was measured on "
 	      "hardware.</footer>\n</body>\n</html>\n",

@@ -66,9 +66,9 @@ show_line(GPtrArray *sources, const struct report *r, const char *location)
 	struct source *s = open_source(sources, r->subject, file);
 
 	if (line == 0 || line > s->listing->len)
-		return (NULL);
+		return (nullptr);
 	for (unsigned n = line - MIN(line - 1, CONTEXT);
-	     n <= MIN(line + CONTEXT, s->listing->len); n++)
+	    n <= MIN(line + CONTEXT, s->listing->len); n++)
 		s->lines[n].is_near = true;
 	s->is_shown = true;
 	return (&s->lines[line]);
@@ -84,7 +84,7 @@ add_count(struct source *s, const char *fields)
 	if (line == 0 || line > s->listing->len)
 		return;
 	s->lines[line].is_code = s->is_shown = true;
-	s->lines[line].count = strtoull(comma + 1, NULL, 10);
+	s->lines[line].count = strtoull(comma + 1, nullptr, 10);
 	s->hit += s->lines[line].count > 0;
 	s->found++;
 }
@@ -94,13 +94,13 @@ static void
 add_coverage(GPtrArray *sources, const struct report *r)
 {
 	g_auto(GStrv) rows = g_strsplit(r->coverage, "\n", -1);
-	struct source *s = NULL;
+	struct source *s = nullptr;
 
-	for (char **row = rows; *row != NULL; row++)
+	for (char **row = rows; *row != nullptr; row++)
 		if (g_str_has_prefix(*row, "SF:"))
 			s = open_source(sources, r->subject,
 			    (*row)[3] == '/' ? r->subject->path : *row + 3);
-		else if (s != NULL && g_str_has_prefix(*row, "DA:"))
+		else if (s != nullptr && g_str_has_prefix(*row, "DA:"))
 			add_count(s, *row + 3);
 }
 
@@ -117,13 +117,13 @@ page_find_sources(const struct report *r, const GPtrArray *faults)
 		    true;
 	for (unsigned i = 0; i < faults->len; i++) {
 		f = FAULT(faults, i)->first;
-		if ((at = show_line(sources, r, f->location)) != NULL)
+		if ((at = show_line(sources, r, f->location)) != nullptr)
 			at->faults = g_slist_append(
 			    at->faults, faults->pdata[i]);
 		for (unsigned j = 0; j < result_moments(f->result); j++)
 			show_line(sources, r, MOMENT(f->result, j)->location);
 	}
-	if (r->coverage != NULL && r->subject->graft != NULL)
+	if (r->coverage != nullptr && r->subject->graft != nullptr)
 		add_coverage(sources, r);
 	return (sources);
 }
@@ -167,7 +167,7 @@ write_line(const struct page *p, unsigned index, unsigned n)
 	else
 		fputs("<th></th>", p->out);
 	markup(p->out, "<td>%s</td></tr>\n", LISTED(s->listing, n)->text);
-	for (const GSList *l = at->faults; l != NULL; l = l->next) {
+	for (const GSList *l = at->faults; l != nullptr; l = l->next) {
 		f = l->data;
 		markup(p->out,
 		    "<tr class=\"remark %s\"><th></th><th></th><td><div>",
@@ -186,7 +186,7 @@ write_source(const struct page *p, unsigned index)
 	    s->listing->len <= MAX_WHOLE;
 
 	markup(p->out, "<details class=\"source\"%s>\n<summary><b>%s</b>",
-	    is_subject || !is_whole || p->report->subject->path == NULL ?
+	    is_subject || !is_whole || p->report->subject->path == nullptr ?
 		" open" :
 		"",
 	    s->name);
@@ -216,7 +216,7 @@ page_sources(const struct page *p)
 			continue;
 		if (!has_heading)
 			fprintf(p->out, "<h2>Source <small>%s</small></h2>\n",
-			    p->report->coverage != NULL ?
+			    p->report->coverage != nullptr ?
 				"with the number of times that each line ran" :
 				"");
 		has_heading = true;

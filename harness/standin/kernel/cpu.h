@@ -27,13 +27,13 @@ extern u_int amd_feature, amd_feature2, cpu_exthigh, cpu_feature2, cpu_high,
 extern int tsc_is_invariant, tsc_perf_stat, vm_guest;
 extern uint64_t tsc_freq;
 
-#define READ_PAIR(instruction, selector)                   \
-	({                                                 \
-		uint32_t high_, low_;                      \
-		__asm __volatile(instruction               \
-				 : "=a"(low_), "=d"(high_) \
-				 : "c"(selector));         \
-		(uint64_t) high_ << 32 | low_;             \
+#define READ_PAIR(instruction, selector)      \
+	({                                    \
+		uint32_t high_, low_;         \
+		__asm __volatile(instruction  \
+		    : "=a"(low_), "=d"(high_) \
+		    : "c"(selector));         \
+		(uint64_t)high_ << 32 | low_; \
 	})
 
 /* The padding gives the loader room for a jump, whatever comes next. */
@@ -64,8 +64,7 @@ rdtsc(void)
 static __always_inline void
 wrmsr(u_int msr, uint64_t value)
 {
-	__asm __volatile(
-	    PADDED("wrmsr")
+	__asm __volatile(PADDED("wrmsr")
 	    :
 	    : "c"(msr), "a"((uint32_t)value), "d"((uint32_t)(value >> 32)));
 }
@@ -73,8 +72,7 @@ wrmsr(u_int msr, uint64_t value)
 static __always_inline void
 do_cpuid(u_int leaf, u_int *regs)
 {
-	__asm __volatile(
-	    PADDED("cpuid")
+	__asm __volatile(PADDED("cpuid")
 	    : "=a"(regs[0]), "=b"(regs[1]), "=c"(regs[2]), "=d"(regs[3])
 	    : "0"(leaf), "2"(0));
 }
@@ -110,13 +108,13 @@ struct pcpu {
 	uintptr_t pc_dynamic;
 };
 
-#define PCPU_GET(member)                                                     \
-	({                                                                   \
-		__typeof(((struct pcpu *)0)->pc_##member) member_;           \
-		__asm __volatile("mov %%gs:%c1, %0"                          \
-				 : "=r"(member_)                             \
-				 : "i"(offsetof(struct pcpu, pc_##member))); \
-		member_;                                                     \
+#define PCPU_GET(member)                                           \
+	({                                                         \
+		__typeof(((struct pcpu *)0)->pc_##member) member_; \
+		__asm __volatile("mov %%gs:%c1, %0"                \
+		    : "=r"(member_)                                \
+		    : "i"(offsetof(struct pcpu, pc_##member)));    \
+		member_;                                           \
 	})
 #define curcpu PCPU_GET(cpuid)
 struct pcpu *pcpu_find(u_int cpu);
@@ -127,7 +125,7 @@ extern uintptr_t dpcpu_off[];
 	type pcpu_entry_##name __section("set_pcpu") __used
 #define DPCPU_DEFINE_STATIC(type, name) static DPCPU_DEFINE(type, name)
 #define DPCPU_AT(offset, variable) \
-	((__typeof(variable) *)((offset) + (uintptr_t) & (variable)))
+	((__typeof(variable) *)((offset) + (uintptr_t)&(variable)))
 #define DPCPU_PTR(name) DPCPU_AT(PCPU_GET(dynamic), pcpu_entry_##name)
 #define DPCPU_GET(name) (*DPCPU_PTR(name))
 #define DPCPU_SET(name, value) (DPCPU_GET(name) = (value))

@@ -30,9 +30,9 @@ static inline void
 counter_u64_add(counter_u64_t counter, int64_t amount)
 {
 	__asm __volatile("addq %1, %%gs:(%0)"
-			 :
-			 : "r"(counter), "er"(amount)
-			 : "memory", "cc");
+	    :
+	    : "r"(counter), "er"(amount)
+	    : "memory", "cc");
 }
 
 int copyin(const void *user, void *kernel, size_t size);

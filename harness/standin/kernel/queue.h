@@ -4,10 +4,7 @@
 	struct name {                  \
 		struct type *lh_first; \
 	}
-#define LIST_HEAD_INITIALIZER(head) \
-	{                           \
-		NULL                \
-	}
+#define LIST_HEAD_INITIALIZER(head) { NULL }
 #define LIST_ENTRY(type)               \
 	struct {                       \
 		struct type *le_next;  \
@@ -21,7 +18,7 @@
 	for ((e) = LIST_FIRST(head); (e) != NULL; (e) = LIST_NEXT(e, link))
 #define LIST_FOREACH_SAFE(e, head, link, next) \
 	for ((e) = LIST_FIRST(head);           \
-	     (e) != NULL && ((next) = LIST_NEXT(e, link), true); (e) = (next))
+	    (e) != NULL && ((next) = LIST_NEXT(e, link), true); (e) = (next))
 
 /* The element is complete before a reader can reach it. */
 #define LIST_LINK_AT(slot, e, link)                                  \
@@ -62,10 +59,7 @@
 		struct type *tqh_first; \
 		struct type **tqh_last; \
 	}
-#define TAILQ_HEAD_INITIALIZER(head)    \
-	{                               \
-		NULL, &(head).tqh_first \
-	}
+#define TAILQ_HEAD_INITIALIZER(head) { NULL, &(head).tqh_first }
 #define TAILQ_ENTRY(type)               \
 	struct {                        \
 		struct type *tqe_next;  \
@@ -78,10 +72,9 @@
 	((void)(*((head)->tqh_last = &(head)->tqh_first) = NULL))
 #define TAILQ_FOREACH(e, head, link) \
 	for ((e) = TAILQ_FIRST(head); (e) != NULL; (e) = TAILQ_NEXT(e, link))
-#define TAILQ_FOREACH_SAFE(e, head, link, next)                   \
-	for ((e) = TAILQ_FIRST(head);                             \
-	     (e) != NULL && ((next) = TAILQ_NEXT(e, link), true); \
-	     (e) = (next))
+#define TAILQ_FOREACH_SAFE(e, head, link, next) \
+	for ((e) = TAILQ_FIRST(head);           \
+	    (e) != NULL && ((next) = TAILQ_NEXT(e, link), true); (e) = (next))
 #define TAILQ_INSERT_TAIL(head, e, link)                 \
 	do {                                             \
 		TAILQ_NEXT(e, link) = NULL;              \

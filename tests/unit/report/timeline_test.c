@@ -8,7 +8,7 @@
 TABLE_TEST(bins_keep_the_extremes_of_their_spans, 8)
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(_i);
-	struct timeline *t = timeline_new(1 + _i * _i * 20, NULL);
+	struct timeline *t = timeline_new(1 + _i * _i * 20, nullptr);
 	g_autofree struct bin *want = g_new0(struct bin, t->nbins);
 	const struct bin *got = BINS(t, t->ncpus - 1);
 	uint64_t now_ps = 0, time_ps[VALUES];

@@ -31,7 +31,7 @@ add(struct report *r, char *rule, char *kind, char *location)
 TEST(faults_gather_by_rule_kind_and_place_with_new_ones_first)
 {
 	struct report *r = report_new("check", &module);
-	g_autoptr(GPtrArray) faults = NULL;
+	g_autoptr(GPtrArray) faults = nullptr;
 
 	add(r, "period", "steady", "a.c:1")->known = KNOWN_TO_BASELINE;
 	add(r, "panic", "null-in-start", "a.c:1");
@@ -90,7 +90,7 @@ TEST(any_bytes_become_text)
 	g_autoptr(GRegex) safe = g_regex_new(
 	    "^<a>([^<>&\"'\\x00-\\x08\\x0B-\\x1F\\x7F-\\x9F\\x{FFFE}\\x{FFFF}]|"
 	    "&(lt|gt|amp|quot|apos|#39);)*</a>$",
-	    0, 0, NULL);
+	    0, 0, nullptr);
 	char bytes[13] = "", text[200];
 	FILE *out;
 
@@ -101,8 +101,8 @@ TEST(any_bytes_become_text)
 		out = fmemopen(text, sizeof(text), "w");
 		markup(out, "<a>%s</a>", bytes);
 		fclose(out);
-		if (!g_utf8_validate(text, -1, NULL) ||
-		    !g_regex_match(safe, text, 0, NULL))
+		if (!g_utf8_validate(text, -1, nullptr) ||
+		    !g_regex_match(safe, text, 0, nullptr))
 			ck_abort_msg("%s", text);
 	}
 }

@@ -3,7 +3,7 @@
 
 TABLE_TEST(h27_legacy_and_core_registers_are_the_same, 4)
 {
-	struct sim_cpu *cpu = rig_boot("zen2", NULL);
+	struct sim_cpu *cpu = rig_boot("zen2", nullptr);
 
 	rig_write(cpu, LEGACY_CTR(_i), 1234);
 	rig_write(cpu, CORE_CTL(_i), OS | AMD_CYCLES);
@@ -11,13 +11,13 @@ TABLE_TEST(h27_legacy_and_core_registers_are_the_same, 4)
 	ck_assert_uint_eq(rig_read(cpu, LEGACY_CTL(_i)), OS | AMD_CYCLES);
 	ck_assert_uint_eq(rig_read(cpu, CORE_CTR(4 + _i % 2)), 0);
 	ck_assert_uint_eq(
-	    rig_try_read(rig_boot("k8", NULL), CORE_CTR(_i)), SIM_GP);
+	    rig_try_read(rig_boot("k8", nullptr), CORE_CTR(_i)), SIM_GP);
 }
 END_TEST
 
 TEST(h28_counter_takes_48_bits_and_drops_the_rest)
 {
-	struct sim_cpu *cpu = rig_boot("k8", NULL);
+	struct sim_cpu *cpu = rig_boot("k8", nullptr);
 
 	rig_write(cpu, LEGACY_CTR(0), 0x80000000);
 	ck_assert_uint_eq(rig_read(cpu, LEGACY_CTR(0)), 0x80000000);
@@ -42,7 +42,7 @@ static const struct {
 
 TABLE_TEST(h29_select_chooses_the_event, nitems(events))
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	rig_write(cpu, CORE_CTL(5), COUNT | events[_i].select);
 	rig_run_ns(cpu, 1000);
@@ -57,9 +57,9 @@ static const struct {
 	const char *profile, *settings;
 	uint64_t kept;
 } selects[] = {
-	{ "k8", NULL, 0x30FFFDFFFFF },
-	{ "zen2", NULL, 0x30FFFD7FFFF },
-	{ "hygon", NULL, 0x30FFFD7FFFF },
+	{ "k8", nullptr, 0x30FFFDFFFFF },
+	{ "zen2", nullptr, 0x30FFFD7FFFF },
+	{ "hygon", nullptr, 0x30FFFD7FFFF },
 	/* Hiding the L3 counters used to bring pin control back. */
 	{ "zen2", "leaf_80000001_ecx: 2^23", 0x30FFFD7FFFF },
 };
@@ -89,7 +89,7 @@ END_TEST
 
 TEST(h31_bit_47_is_the_only_sign_of_overflow)
 {
-	struct sim_cpu *cpu = rig_boot("zen2", NULL);
+	struct sim_cpu *cpu = rig_boot("zen2", nullptr);
 
 	rig_sample(cpu, 3000);
 	rig_run_ns(cpu, 1000);
@@ -117,7 +117,7 @@ END_TEST
 
 TEST(h32_perfmon_v2_needs_both_enables)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	ck_assert_uint_eq(rig_read(cpu, V2_CTRL), 0x3F);
 	rig_write(cpu, CORE_CTL(0), COUNT | AMD_CYCLES);
@@ -131,7 +131,7 @@ END_TEST
 
 TEST(h32_perfmon_v2_keeps_a_status)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	rig_sample(cpu, 3000);
 	rig_run_ns(cpu, 1000);
@@ -145,7 +145,7 @@ END_TEST
 
 TEST(h33_fabric_registers_are_shared)
 {
-	struct sim_cpu *cpu = rig_boot("zen2", NULL);
+	struct sim_cpu *cpu = rig_boot("zen2", nullptr);
 
 	rig_write(cpu, FABRIC_CTL(3), 0x407);
 	rig_write(cpu, FABRIC_CTR(3), BIT(48) + 9);

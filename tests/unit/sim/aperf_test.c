@@ -14,7 +14,7 @@ static const struct {
 
 TABLE_TEST(h49_ratio_is_the_busy_frequency, nitems(loads))
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_set_clock(cpu, loads[_i].mhz, loads[_i].busy_percent, 100);
 	rig_run_ns(cpu, 1000);
@@ -63,7 +63,7 @@ END_TEST
 
 TABLE_TEST(h51_hwcr_makes_the_pair_count_in_mwait, 2)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	ck_assert_uint_eq(rig_read(cpu, HWCR), BIT(24));
 	rig_write(cpu, HWCR, _i ? BIT(24) | BIT(26) : BIT(24));
@@ -79,7 +79,7 @@ END_TEST
 
 TEST(h52_duty_cycling_stops_aperf_only)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_set_clock(cpu, 1000, 100, 25);
 	rig_run_ns(cpu, 1000);
@@ -90,7 +90,7 @@ END_TEST
 
 TABLE_TEST(h53_intel_restarts_both_when_either_wraps, 2)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_write(cpu, _i ? APERF : MPERF, -UINT64_C(1000));
 	rig_write(cpu, _i ? MPERF : APERF, 123456);
@@ -102,7 +102,7 @@ END_TEST
 
 TEST(h53_amd_wraps_each_alone)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	rig_write(cpu, APERF, -UINT64_C(1000));
 	rig_run_ns(cpu, 1000);
@@ -125,7 +125,7 @@ END_TEST
 
 TEST(h54_each_register_is_written_alone)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_run_ns(cpu, 1000);
 	rig_write(cpu, MPERF, 7);
@@ -137,7 +137,7 @@ END_TEST
 
 TEST(frozen_register_resumes_where_it_stopped)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	sim_perf_freeze(cpu, &cpu->aperf, true);
 	rig_run_ns(cpu, 1000);
@@ -150,7 +150,7 @@ END_TEST
 
 TEST(h55_copies_survive_writes_to_the_pair)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	rig_set_clock(cpu, 1500, 100, 100);
 	rig_run_ns(cpu, 1000);
@@ -168,7 +168,7 @@ END_TEST
 
 TEST(h55_rdpru_reads_the_pair_in_user_mode)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 	uint64_t value;
 
 	rig_set_clock(cpu, 1500, 100, 100);
@@ -180,7 +180,7 @@ TEST(h55_rdpru_reads_the_pair_in_user_mode)
 	ck_assert_uint_eq(value, 1500);
 	ck_assert_uint_eq(sim_rdpru(cpu, 2, &value), SIM_UNMODELLED);
 	ck_assert_uint_eq(
-	    sim_rdpru(rig_boot("k8", NULL), 0, &value), SIM_UNMODELLED);
+	    sim_rdpru(rig_boot("k8", nullptr), 0, &value), SIM_UNMODELLED);
 }
 END_TEST
 
@@ -204,7 +204,7 @@ END_TEST
 static const struct {
 	const char *settings;
 	uint64_t cycles;
-} costs[] = { { NULL, 0 }, { "msr_cost: 80ns", 200 },
+} costs[] = { { nullptr, 0 }, { "msr_cost: 80ns", 200 },
 	{ "msr_cost: 2us", 5000 } };
 
 TABLE_TEST(h58_read_costs_what_the_profile_says, nitems(costs))
@@ -217,7 +217,7 @@ END_TEST
 
 TEST(h59_guest_without_the_flag_faults)
 {
-	struct sim_cpu *cpu = rig_boot("guest-kvm", NULL);
+	struct sim_cpu *cpu = rig_boot("guest-kvm", nullptr);
 
 	ck_assert_uint_eq(rig_cpuid(cpu, 6, ECX), 0);
 	ck_assert_uint_eq(rig_try_read(cpu, APERF), SIM_GP);
@@ -229,9 +229,9 @@ static const struct {
 	const char *profile, *settings;
 	uint64_t aperf, mperf, after_write;
 } guests[] = {
-	{ "guest-zeros", NULL, 0, 0, 0 },
-	{ "guest-tsc", NULL, 2250, 2250, 2250 },
-	{ "guest-host", NULL, 2700, 2250, 7 },
+	{ "guest-zeros", nullptr, 0, 0, 0 },
+	{ "guest-tsc", nullptr, 2250, 2250, 2250 },
+	{ "guest-host", nullptr, 2700, 2250, 7 },
 	{ "zen2", "aperf: host", 2250, 2250, 7 },
 };
 
@@ -264,7 +264,7 @@ static const struct {
 
 TABLE_TEST(h60_boot_probe_is_fooled_by_the_tsc, nitems(probes))
 {
-	struct sim_cpu *cpu = rig_boot(probes[_i].profile, NULL);
+	struct sim_cpu *cpu = rig_boot(probes[_i].profile, nullptr);
 	bool accepted = false;
 
 	if ((rig_cpuid(cpu, 6, ECX) & 1) != 0) {

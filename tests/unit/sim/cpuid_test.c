@@ -30,7 +30,7 @@ static const struct {
 
 TABLE_TEST(leaves_0_and_1_name_the_part, nitems(parts))
 {
-	struct sim_cpu *cpu = rig_boot(parts[_i].profile, NULL);
+	struct sim_cpu *cpu = rig_boot(parts[_i].profile, nullptr);
 	uint32_t name[] = { rig_cpuid(cpu, 0, EBX), rig_cpuid(cpu, 0, EDX),
 		rig_cpuid(cpu, 0, ECX) };
 
@@ -41,7 +41,7 @@ END_TEST
 
 TABLE_TEST(h1_leaf_6_announces_aperf_and_mperf, nitems(parts))
 {
-	struct sim_cpu *cpu = rig_boot(parts[_i].profile, NULL);
+	struct sim_cpu *cpu = rig_boot(parts[_i].profile, nullptr);
 
 	ck_assert_uint_eq(rig_cpuid(cpu, 6, ECX) & 1, parts[_i].aperf);
 	ck_assert_uint_eq(
@@ -64,7 +64,7 @@ static const struct {
 
 TABLE_TEST(h2_leaf_a_describes_the_programmable_counters, nitems(intel))
 {
-	struct sim_cpu *cpu = rig_boot(intel[_i].profile, NULL);
+	struct sim_cpu *cpu = rig_boot(intel[_i].profile, nullptr);
 
 	ck_assert_uint_eq(rig_cpuid(cpu, 0xA, EAX), intel[_i].eax);
 	ck_assert_uint_eq(rig_cpuid(cpu, 0xA, EBX), 0);
@@ -102,7 +102,7 @@ END_TEST
 
 TEST(h3_leaf_a_is_empty_on_amd)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	for (enum cpuid_register reg = EAX; reg <= EDX; reg++)
 		ck_assert_uint_eq(rig_cpuid(cpu, 0xA, reg), 0);
@@ -111,7 +111,7 @@ END_TEST
 
 TEST(h4_early_core2_has_fixed_counters_that_it_does_not_list)
 {
-	struct sim_cpu *cpu = rig_boot("core2-early", NULL);
+	struct sim_cpu *cpu = rig_boot("core2-early", nullptr);
 
 	ck_assert_uint_eq(rig_cpuid(cpu, 0xA, EDX), 0);
 	ck_assert_uint_eq(readable(cpu, FIXED(0), 1), 3);
@@ -122,7 +122,7 @@ END_TEST
 
 TEST(h5_skylake_has_eight_counters_without_hyper_threading)
 {
-	ck_assert_uint_eq(readable(rig_boot("skylake", NULL), PMC(0), 1), 4);
+	ck_assert_uint_eq(readable(rig_boot("skylake", nullptr), PMC(0), 1), 4);
 	ck_assert_uint_eq(
 	    readable(rig_boot("skylake", "leaf_a_eax: 0x07300804"), PMC(0), 1),
 	    8);
@@ -131,7 +131,7 @@ END_TEST
 
 TEST(h6_p_cores_have_more_counters_than_they_list)
 {
-	struct sim_cpu *p = rig_boot("alderlake", NULL), *e = p + 1;
+	struct sim_cpu *p = rig_boot("alderlake", nullptr), *e = p + 1;
 
 	ck_assert_uint_eq(rig_cpuid(p, 0xA, EAX), 0x07300605);
 	ck_assert_uint_eq(rig_cpuid(e, 0xA, EAX), 0x07300605);
@@ -146,8 +146,8 @@ END_TEST
 
 TEST(h7_capabilities_announce_full_width_writes)
 {
-	struct sim_cpu *old = rig_boot("core2", NULL);
-	struct sim_cpu *new = rig_boot("skylake", NULL);
+	struct sim_cpu *old = rig_boot("core2", nullptr);
+	struct sim_cpu *new = rig_boot("skylake", nullptr);
 
 	ck_assert_uint_eq(rig_cpuid(new, 1, ECX) & BIT(15), BIT(15));
 	ck_assert_uint_eq(rig_read(new, CAPABILITIES), BIT(13));
@@ -169,7 +169,7 @@ static const struct {
 	{ "leaf_80000001_ecx: 2^23", 6, 0, 0 },
 	{ "leaf_80000001_ecx: 2^24", 0, 4, 0 },
 	{ "leaf_80000001_ecx: 2^28", 0, 0, 6 },
-	{ NULL, 6, 4, 6 },
+	{ nullptr, 6, 4, 6 },
 };
 
 TABLE_TEST(
@@ -191,7 +191,7 @@ END_TEST
 
 TEST(h9_invariant_tsc_ignores_frequency_halt_and_throttling)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	ck_assert_uint_eq(rig_cpuid(cpu, 0x80000007, EDX), BIT(8));
 	rig_set_clock(cpu, 1000, 30, 50);
@@ -205,7 +205,7 @@ END_TEST
 
 TEST(h9_k8_tsc_follows_the_core)
 {
-	struct sim_cpu *cpu = rig_boot("k8", NULL);
+	struct sim_cpu *cpu = rig_boot("k8", nullptr);
 
 	ck_assert_uint_eq(rig_cpuid(cpu, 0x80000007, EDX) & BIT(8), 0);
 	rig_run_ns(cpu, 1000);
@@ -217,8 +217,8 @@ END_TEST
 
 TEST(h10_leaf_80000022_announces_perfmon_v2)
 {
-	struct sim_cpu *zen2 = rig_boot("zen2", NULL);
-	struct sim_cpu *zen4 = rig_boot("zen4", NULL);
+	struct sim_cpu *zen2 = rig_boot("zen2", nullptr);
+	struct sim_cpu *zen4 = rig_boot("zen4", nullptr);
 
 	ck_assert_uint_eq(rig_cpuid(zen4, 0x80000022, EAX), 7);
 	ck_assert_uint_eq(rig_cpuid(zen4, 0x80000022, EBX), 0x44106);

@@ -20,7 +20,7 @@ static const struct {
 	const char *settings;
 	uint32_t period, nmis;
 } periods[] = {
-	{ NULL, 1, 1 },
+	{ nullptr, 1, 1 },
 	{ "min_period: 32", 32, 1 },
 	{ "min_period: 32", 31, 10 },
 };
@@ -123,7 +123,7 @@ END_TEST
 
 TEST(h65_counter_3_needs_forced_aborts)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	ck_assert_uint_eq(rig_cpuid(cpu, 7, EDX), BIT(13));
 	rig_write(cpu, EVTSEL(3), COUNT | INTEL_CYCLES);
@@ -138,7 +138,7 @@ END_TEST
 
 TEST(h65_counter_3_is_free_without_that_microcode)
 {
-	struct sim_cpu *cpu = rig_boot("icelake", NULL);
+	struct sim_cpu *cpu = rig_boot("icelake", nullptr);
 
 	rig_write(cpu, EVTSEL(3), COUNT | INTEL_CYCLES);
 	rig_run_ns(cpu, 1000);
@@ -161,7 +161,7 @@ END_TEST
 
 TEST(h67_dead_counters_accept_writes_and_read_zero)
 {
-	struct sim_cpu *cpu = rig_boot("guest-bhyve", NULL);
+	struct sim_cpu *cpu = rig_boot("guest-bhyve", nullptr);
 
 	rig_sample(cpu, 1000);
 	rig_run_ns(cpu, 1000);

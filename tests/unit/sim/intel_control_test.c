@@ -8,7 +8,7 @@ static const struct {
 
 TABLE_TEST(h21_fixed_control_chooses_the_rings, nitems(fields))
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_write(cpu, GLOBAL_CTRL, 0x700000000);
 	rig_write(cpu, FIXED_CTRL, fields[_i].field << 4);
@@ -24,7 +24,7 @@ END_TEST
 
 TABLE_TEST(h21_fixed_control_asks_for_the_interrupt, 2)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	sim_lvtpc_write(cpu, LVT_NMI);
 	rig_write(cpu, FIXED(1), BIT(48) - 2500);
@@ -39,15 +39,17 @@ END_TEST
 TEST(h21_field_of_an_absent_counter_faults)
 {
 	ck_assert_uint_eq(
-	    sim_wrmsr(rig_boot("skylake", NULL), FIXED_CTRL, 0x1000), SIM_GP);
+	    sim_wrmsr(rig_boot("skylake", nullptr), FIXED_CTRL, 0x1000),
+	    SIM_GP);
 	ck_assert_uint_eq(
-	    sim_wrmsr(rig_boot("icelake", NULL), FIXED_CTRL, 0x1000), SIM_OK);
+	    sim_wrmsr(rig_boot("icelake", nullptr), FIXED_CTRL, 0x1000),
+	    SIM_OK);
 }
 END_TEST
 
 TEST(h22_counter_needs_both_enables)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	ck_assert_uint_eq(rig_read(cpu, GLOBAL_CTRL), 0xF);
 	rig_write(cpu, EVTSEL(0), COUNT | INTEL_CYCLES);
@@ -75,7 +77,7 @@ END_TEST
 
 TEST(h23_status_stays_until_it_is_cleared)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_write(cpu, PMC(1), UINT64_MAX);
 	rig_write(cpu, EVTSEL(1), COUNT | INTEL_CYCLES);
@@ -103,10 +105,11 @@ TEST(h24_status_can_be_set_with_no_overflow)
 	    rig_read(cpu, STATUS), BIT(62) | BIT(59) | BIT(34) | BIT(2));
 	ck_assert_uint_eq(sim_wrmsr(cpu, STATUS_CLEAR, BIT(48)), SIM_GP);
 	ck_assert_uint_eq(
-	    sim_wrmsr(rig_boot("icelake", NULL), STATUS_CLEAR, BIT(48)),
+	    sim_wrmsr(rig_boot("icelake", nullptr), STATUS_CLEAR, BIT(48)),
 	    SIM_OK);
 	ck_assert_uint_eq(
-	    sim_wrmsr(rig_boot("core2", NULL), STATUS_CLEAR, BIT(59)), SIM_GP);
+	    sim_wrmsr(rig_boot("core2", nullptr), STATUS_CLEAR, BIT(59)),
+	    SIM_GP);
 }
 END_TEST
 
@@ -141,7 +144,7 @@ END_TEST
 
 TEST(h25_overflow_with_no_interrupt_freezes_nothing)
 {
-	struct sim_cpu *cpu = rig_boot("guest-kvm", NULL);
+	struct sim_cpu *cpu = rig_boot("guest-kvm", nullptr);
 
 	rig_write(cpu, DEBUGCTL, FREEZE_ON_PMI);
 	rig_write(cpu, PMC(0), -UINT64_C(1000));
@@ -168,7 +171,7 @@ END_TEST
 
 TEST(h26_counters_that_wrap_together_both_show)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_write(cpu, DEBUGCTL, FREEZE_ON_PMI);
 	rig_sample(cpu, 1000);

@@ -3,7 +3,7 @@
 
 TEST(h11_msrs_fault_outside_ring_0)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	sim_set_ring(cpu, 3);
 	ck_assert_uint_eq(rig_try_read(cpu, PMC(0)), SIM_GP);
@@ -18,25 +18,25 @@ static const struct {
 	uint32_t msr;
 	enum sim_result result;
 } absent[] = {
-	{ "skylake", NULL, PMC(4), SIM_GP },
-	{ "skylake", NULL, EVTSEL(4), SIM_GP },
-	{ "skylake", NULL, A_PMC(4), SIM_GP },
-	{ "skylake", NULL, FIXED(3), SIM_GP },
-	{ "skylake", NULL, LEGACY_CTL(0), SIM_GP },
-	{ "skylake", NULL, HWCR, SIM_GP },
-	{ "skylake", NULL, MPERF_COPY, SIM_GP },
-	{ "icelake", NULL, PMC(8), SIM_GP },
-	{ "icelake", NULL, FIXED(4), SIM_GP },
-	{ "core2", NULL, STATUS_SET, SIM_GP },
+	{ "skylake", nullptr, PMC(4), SIM_GP },
+	{ "skylake", nullptr, EVTSEL(4), SIM_GP },
+	{ "skylake", nullptr, A_PMC(4), SIM_GP },
+	{ "skylake", nullptr, FIXED(3), SIM_GP },
+	{ "skylake", nullptr, LEGACY_CTL(0), SIM_GP },
+	{ "skylake", nullptr, HWCR, SIM_GP },
+	{ "skylake", nullptr, MPERF_COPY, SIM_GP },
+	{ "icelake", nullptr, PMC(8), SIM_GP },
+	{ "icelake", nullptr, FIXED(4), SIM_GP },
+	{ "core2", nullptr, STATUS_SET, SIM_GP },
 	{ "core2", "leaf_a_eax: 0x07280201", GLOBAL_CTRL, SIM_GP },
 	{ "core2", "leaf_a_eax: 0x07280201", FIXED(0), SIM_GP },
 	{ "core2", "vendor: other", PMC(0), SIM_GP },
-	{ "guest-nopmu", NULL, PMC(0), SIM_GP },
-	{ "zen2", NULL, EVTSEL(0), SIM_GP },
-	{ "zen2", NULL, CORE_CTL(6), SIM_GP },
+	{ "guest-nopmu", nullptr, PMC(0), SIM_GP },
+	{ "zen2", nullptr, EVTSEL(0), SIM_GP },
+	{ "zen2", nullptr, CORE_CTL(6), SIM_GP },
 	/* 0xCE is a real register, and used to fault as counter 13. */
-	{ "skylake", NULL, 0xCE, SIM_UNMODELLED },
-	{ "zen2", NULL, 0xC0010064, SIM_UNMODELLED },
+	{ "skylake", nullptr, 0xCE, SIM_UNMODELLED },
+	{ "zen2", nullptr, 0xC0010064, SIM_UNMODELLED },
 };
 
 TABLE_TEST(h11_absent_registers_never_read_as_zero, nitems(absent))
@@ -50,7 +50,7 @@ END_TEST
 
 TEST(h12_select_keeps_32_bits_and_faults_on_more)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_write(cpu, EVTSEL(1), 0xFFFFFFFF);
 	for (int bit = 32; bit < 64; bit++)
@@ -61,7 +61,7 @@ END_TEST
 
 TEST(h12_any_thread_needs_version_3)
 {
-	struct sim_cpu *v2 = rig_boot("core2", NULL);
+	struct sim_cpu *v2 = rig_boot("core2", nullptr);
 	struct sim_cpu *v3 = rig_boot("core2", "leaf_a_eax: 0x07280203");
 
 	ck_assert_uint_eq(sim_wrmsr(v2, EVTSEL(0), BIT(21)), SIM_GP);
@@ -78,7 +78,7 @@ struct count {
 static uint64_t
 count_10000_cycles(uint64_t select)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_write(cpu, EVTSEL(0), select);
 	rig_run_ns(cpu, 4000);
@@ -141,7 +141,7 @@ static const struct {
 
 TABLE_TEST(h14_legacy_write_extends_bit_31, nitems(narrow))
 {
-	struct sim_cpu *cpu = rig_boot(narrow[_i].profile, NULL);
+	struct sim_cpu *cpu = rig_boot(narrow[_i].profile, nullptr);
 
 	rig_write(cpu, PMC(1), narrow[_i].written);
 	ck_assert_uint_eq(rig_read(cpu, PMC(1)), narrow[_i].read);
@@ -150,7 +150,7 @@ END_TEST
 
 TEST(h15_alias_takes_the_full_width_and_no_more)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_write(cpu, A_PMC(1), 0x923480000000);
 	ck_assert_uint_eq(sim_wrmsr(cpu, A_PMC(1), BIT(48)), SIM_GP);
@@ -174,7 +174,7 @@ END_TEST
 
 TEST(h17_counter_wraps_and_keeps_counting)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_sample(cpu, 1000);
 	rig_run_ps(cpu, 399999);
@@ -189,7 +189,7 @@ END_TEST
 /* An hour at 2667 MHz is eight times round a 40-bit counter. */
 TEST(h17_counter_wraps_many_times_in_one_step)
 {
-	struct sim_cpu *cpu = rig_boot("core2", NULL);
+	struct sim_cpu *cpu = rig_boot("core2", nullptr);
 
 	rig_write(cpu, EVTSEL(0), COUNT | INTEL_CYCLES);
 	rig_run_ps(cpu, 3600 * PS_PER_S);
@@ -207,7 +207,7 @@ note_load(const struct sim_cpu *cpu, int counter)
 
 TEST(h18_write_to_a_running_counter_takes_effect)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	cpu->machine->on_load = note_load;
 	rig_write(cpu, PMC(0), 1);
@@ -222,7 +222,7 @@ END_TEST
 
 TEST(h19_only_fixed_2_ignores_the_frequency)
 {
-	struct sim_cpu *cpu = rig_boot("icelake", NULL);
+	struct sim_cpu *cpu = rig_boot("icelake", nullptr);
 
 	rig_write(cpu, FIXED_CTRL, 0x3333);
 	rig_write(cpu, GLOBAL_CTRL, 0xF00000000);
@@ -247,7 +247,7 @@ static const struct {
 
 TABLE_TEST(h20_programmable_reference_cycles_differ_by_part, nitems(buses))
 {
-	struct sim_cpu *cpu = rig_boot(buses[_i].profile, NULL);
+	struct sim_cpu *cpu = rig_boot(buses[_i].profile, nullptr);
 
 	rig_write(cpu, EVTSEL(0), COUNT | 0x013C);
 	rig_set_clock(cpu, 2000, 100, 100);

@@ -3,7 +3,7 @@
 
 TEST(h39_lvtpc_is_masked_at_reset_and_while_disabled)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	ck_assert_uint_eq(cpu->lvtpc, LVT_MASK);
 	sim_lvtpc_write(cpu, LVT_NMI);
@@ -19,7 +19,7 @@ END_TEST
 
 TABLE_TEST(h39_delivery_mode_chooses_nmi_or_vector, 2)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_sample(cpu, 1000);
 	sim_lvtpc_write(cpu, _i ? LVT_NMI | 32 : 32);
@@ -33,7 +33,7 @@ END_TEST
 static unsigned
 careless_samples(const char *profile, uint32_t counter)
 {
-	struct sim_cpu *cpu = rig_boot(profile, NULL);
+	struct sim_cpu *cpu = rig_boot(profile, nullptr);
 	unsigned samples = 0;
 
 	rig_sample(cpu, 1000);
@@ -76,7 +76,7 @@ END_TEST
 
 TEST(h43_nmi_blocks_the_next_until_iret)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	sim_nmi_raise(cpu);
 	ck_assert_uint_eq(sim_nmi_take(cpu), SIM_NMI_FOREIGN);
@@ -90,7 +90,7 @@ END_TEST
 
 TEST(h44_one_blocked_nmi_is_remembered)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	sim_nmi_raise(cpu);
 	ck_assert_uint_eq(sim_nmi_take(cpu), SIM_NMI_FOREIGN);

@@ -3,10 +3,9 @@
 
 TEST(a_running_counter_follows_a_change_of_mix)
 {
-	static const uint32_t dense[SIM_NEVENTS] = {
-		[SIM_EV_CYCLES] = 1000, [SIM_EV_INSTRUCTIONS] = 3000
-	};
-	struct sim_cpu *cpu = rig_boot("zen2", NULL);
+	static const uint32_t dense[SIM_NEVENTS] = { [SIM_EV_CYCLES] = 1000,
+		[SIM_EV_INSTRUCTIONS] = 3000 };
+	struct sim_cpu *cpu = rig_boot("zen2", nullptr);
 
 	rig_write(cpu, CORE_CTL(0), COUNT | INSTRUCTIONS);
 	rig_run_ns(cpu, 4000); /* 9000 cycles at 1.25 */
@@ -24,7 +23,7 @@ TEST(a_change_of_mix_moves_the_next_overflow)
 	static const uint32_t sparse[SIM_NEVENTS] = {
 		[SIM_EV_INSTRUCTIONS] = 100
 	};
-	struct sim_cpu *cpu = rig_boot("zen2", NULL);
+	struct sim_cpu *cpu = rig_boot("zen2", nullptr);
 
 	rig_write(cpu, CORE_CTR(0), -UINT64_C(225));
 	rig_write(cpu, CORE_CTL(0), COUNT | INSTRUCTIONS);
@@ -36,7 +35,7 @@ END_TEST
 
 TEST(reference_and_bus_cycles_ignore_the_clock)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_set_clock(cpu, 1000, 100, 100);
 	rig_run_ns(cpu, 4000);

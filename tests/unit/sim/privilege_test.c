@@ -3,7 +3,7 @@
 
 TEST(h34_user_rdpmc_needs_cr4_pce)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_write(cpu, PMC(0), 77);
 	sim_set_ring(cpu, 3);
@@ -17,7 +17,7 @@ TEST(h35_intel_rdpmc_indices)
 {
 	static const uint32_t bad[] = { 4, 8, 64, 0x40000003, 0x40000004,
 		0x80000000 };
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	rig_write(cpu, PMC(3), 11);
 	rig_write(cpu, FIXED(2), 22);
@@ -43,7 +43,7 @@ static const struct {
 
 TABLE_TEST(h36_amd_rdpmc_indices, nitems(amd))
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	rig_write(cpu, amd[_i].msr, 33);
 	ck_assert_uint_eq(rig_rdpmc(cpu, amd[_i].index), 33);
@@ -52,10 +52,10 @@ END_TEST
 
 TEST(h36_absent_amd_counter_faults)
 {
-	ck_assert_uint_eq(rig_try_rdpmc(rig_boot("k8", NULL), 4), SIM_GP);
-	ck_assert_uint_eq(rig_try_rdpmc(rig_boot("k8", NULL), 6), SIM_GP);
-	ck_assert_uint_eq(rig_try_rdpmc(rig_boot("zen2", NULL), 16), SIM_GP);
-	ck_assert_uint_eq(rig_try_rdpmc(rig_boot("zen4", NULL), 28), SIM_GP);
+	ck_assert_uint_eq(rig_try_rdpmc(rig_boot("k8", nullptr), 4), SIM_GP);
+	ck_assert_uint_eq(rig_try_rdpmc(rig_boot("k8", nullptr), 6), SIM_GP);
+	ck_assert_uint_eq(rig_try_rdpmc(rig_boot("zen2", nullptr), 16), SIM_GP);
+	ck_assert_uint_eq(rig_try_rdpmc(rig_boot("zen4", nullptr), 28), SIM_GP);
 }
 END_TEST
 
@@ -65,7 +65,7 @@ static const struct {
 
 TABLE_TEST(h37_os_is_ring_0_and_usr_is_the_rest, nitems(filters))
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	rig_write(cpu, CORE_CTL(0), EN | filters[_i].rings | AMD_CYCLES);
 	for (int ring = 3; ring >= 0; ring--) {
@@ -95,7 +95,7 @@ END_TEST
 static struct sim_cpu *
 count_cycles(const char *profile)
 {
-	struct sim_cpu *cpu = rig_boot(profile, NULL);
+	struct sim_cpu *cpu = rig_boot(profile, nullptr);
 
 	rig_write(cpu, EVTSEL(0), COUNT | INTEL_CYCLES);
 	rig_write(cpu, FIXED_CTRL, 0x330);
@@ -120,7 +120,7 @@ END_TEST
 
 TEST(h38_period_is_a_span_of_busy_time)
 {
-	struct sim_cpu *cpu = rig_boot("zen4", NULL);
+	struct sim_cpu *cpu = rig_boot("zen4", nullptr);
 
 	rig_set_clock(cpu, 3000, 25, 100);
 	rig_sample(cpu, 3000);

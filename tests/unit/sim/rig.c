@@ -12,11 +12,12 @@ static void
 apply_settings(struct sim_profile *profile, const char *settings)
 {
 	g_autofree char *text = g_strdup_printf("{ %s }", settings);
-	GError *error = NULL;
+	GError *error = nullptr;
 	struct binder b = { .err = &error };
 
 	b.file = yaml_file_parse("settings", text, &error);
-	if (b.file == NULL || !bind_machine(&b, NULL, bind_root(&b), profile))
+	if (b.file == nullptr ||
+	    !bind_machine(&b, nullptr, bind_root(&b), profile))
 		ck_abort_msg("%s", error->message);
 	yaml_file_free(b.file);
 }
@@ -25,14 +26,14 @@ struct sim_cpu *
 rig_boot(const char *profile, const char *settings)
 {
 	static GSList *rigs; /* They last as long as the test's process. */
-	const struct profile *p = profile_find(profile, NULL);
+	const struct profile *p = profile_find(profile, nullptr);
 	struct rig *rig;
 
 	ck_assert_ptr_nonnull(p);
 	rig = g_new0(struct rig, 1);
 	rigs = g_slist_prepend(rigs, rig);
 	rig->profile = p->machine;
-	if (settings != NULL)
+	if (settings != nullptr)
 		apply_settings(&rig->profile, settings);
 	sim_machine_init(&rig->machine, &rig->profile);
 	for (int i = 0; i < (int)nitems(rig->cpus); i++)

@@ -2,7 +2,7 @@
 #include "tests/unit/sim/rig.h"
 
 #define SCRIPT(rows) ((struct sim_script){ (rows), (rows) + nitems(rows) })
-#define NO_SCRIPT ((struct sim_script){ 0 })
+#define NO_SCRIPT ((struct sim_script){})
 
 static const struct sim_point common[] = {
 	{ 0, 1000000, PPM, PPM },
@@ -13,7 +13,7 @@ static const struct sim_point common[] = {
 
 TEST(truth_adds_up_the_rows)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 	struct sim_truth truth;
 
 	sim_follow(cpu, SCRIPT(common), NO_SCRIPT);
@@ -37,7 +37,7 @@ TEST(own_row_wins_a_tie_and_holds_until_the_next_row)
 	static const struct sim_point own[] = {
 		{ 1 * PS_PER_US, 500000, PPM, PPM },
 	};
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	sim_follow(cpu, SCRIPT(common), SCRIPT(own));
 	rig_run_ns(cpu, 4000);
@@ -48,7 +48,7 @@ END_TEST
 /* 2000 cycles pass before the idle row; the other 300 take 100 ns. */
 TEST(period_spans_changes_of_frequency)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	sim_follow(cpu, SCRIPT(common), NO_SCRIPT);
 	rig_sample(cpu, 2300);
@@ -60,7 +60,7 @@ END_TEST
 
 TEST(time_never_runs_backwards)
 {
-	struct sim_cpu *cpu = rig_boot("skylake", NULL);
+	struct sim_cpu *cpu = rig_boot("skylake", nullptr);
 
 	sim_advance(cpu, 4000);
 	sim_advance(cpu, 2000);

@@ -28,7 +28,7 @@ start(struct sim_cpu *cpu, const struct sim_point *rows)
 	overflow_times[cpu->id] = 0;
 	cpu->machine->on_overflow = note_overflow;
 	sim_follow(cpu, (struct sim_script){ rows, rows + ROWS },
-	    (struct sim_script){ 0 });
+	    (struct sim_script){});
 	for (uint32_t i = 0; i < nitems(selects); i++)
 		rig_write(cpu, EVTSEL(i), COUNT | INT | selects[i]);
 	rig_write(cpu, FIXED_CTRL, 0xBBBB);

@@ -177,7 +177,7 @@ boot_both(struct plain_cpu *p, GRand *r)
 	model_overflow_times = 0;
 	cpu->machine->on_overflow = note_overflow;
 	sim_follow(cpu, (struct sim_script){ p->rows, p->rows + ROWS },
-	    (struct sim_script){ 0 });
+	    (struct sim_script){});
 	return (cpu);
 }
 

@@ -80,8 +80,8 @@ END_TEST
 TABLE_TEST(no_line_is_lost_between_windows, 12)
 {
 	g_autoptr(GString) text = g_string_new("time_s,cpu,mhz");
-	g_autoptr(GError) error = NULL;
-	g_autofree char *want = NULL;
+	g_autoptr(GError) error = nullptr;
+	g_autofree char *want = nullptr;
 	unsigned lines = 1;
 
 	g_string_append_printf(text, "%*s\r\n", _i, "");
@@ -89,7 +89,7 @@ TABLE_TEST(no_line_is_lost_between_windows, 12)
 		g_string_append(text, "0,0,3000.5\r\n");
 	g_string_append(text, "x");
 	ck_assert_ptr_null(
-	    read_text(text->str, text->len, &(struct hints){ 0 }, &error));
+	    read_text(text->str, text->len, &(struct hints){}, &error));
 	want = g_strdup_printf("t:%u: time_s: 'x'*", lines + 1);
 	ck_assert_msg(
 	    g_pattern_match_simple(want, error->message), "%s", error->message);
@@ -99,7 +99,7 @@ END_TEST
 TEST(a_line_past_the_limit_is_refused)
 {
 	g_autofree char *line = g_strnfill(SOURCE_WINDOW, '1');
-	g_autofree char *text = g_strconcat(HEAD, line, NULL);
+	g_autofree char *text = g_strconcat(HEAD, line, nullptr);
 
 	expect_message(&(struct reading){ text, "t:2: *limit of 1 MiB" });
 }

@@ -41,7 +41,7 @@ TEST(decimals_read_back_by_either_way)
 		places = g_rand_int_range(rand, 0, 13);
 		put_decimal(text, n, places, '\0');
 		ck_assert(parse_decimal(text, places, &slow) && slow == n);
-		if (number_scan(text, '.', places, &quick) == NULL)
+		if (number_scan(text, '.', places, &quick) == nullptr)
 			continue;
 		ck_assert_uint_eq(quick, n);
 		quick_ones++;

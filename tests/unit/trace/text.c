@@ -5,7 +5,7 @@ struct recording *
 read_text(
     const char *text, size_t size, const struct hints *hints, GError **err)
 {
-	struct recording *r = NULL;
+	struct recording *r = nullptr;
 	struct source in;
 
 	if (source_begin(&in, "t", fmemopen((void *)text, size, "r"), err))
@@ -29,13 +29,14 @@ csv_of(const struct trace *t, uint64_t end_ps)
 void
 expect_rows(const struct reading *r)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	g_autoptr(recording)
 	    got = read_text(r->text, strlen(r->text), &r->hints, &error);
-	g_autofree char *rows = NULL;
+	g_autofree char *rows = nullptr;
 
-	ck_assert_pstr_eq(got == NULL ? error->message : got->missing, NULL);
-	g_assert(got != NULL);
+	ck_assert_pstr_eq(
+	    got == nullptr ? error->message : got->missing, nullptr);
+	g_assert(got != nullptr);
 	for (unsigned i = 0; i < got->notes->len; i++)
 		ck_assert_ptr_null(strstr(got->notes->pdata[i], "is ignored"));
 	rows = csv_of(got->trace, got->duration_ps);
@@ -47,18 +48,18 @@ expect_rows(const struct reading *r)
 void
 expect_message(const struct reading *r)
 {
-	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) error = nullptr;
 	g_autoptr(recording)
 	    got = read_text(r->text, strlen(r->text), &r->hints, &error);
-	g_autofree char *message = NULL;
+	g_autofree char *message = nullptr;
 
-	if (got == NULL)
+	if (got == nullptr)
 		message = g_strdup(error->message);
-	else if (got->missing != NULL)
-		message = g_strconcat("lacks: ", got->missing, NULL);
+	else if (got->missing != nullptr)
+		message = g_strconcat("lacks: ", got->missing, nullptr);
 	else
 		message = g_strconcat("note: ",
-		    got->notes->len > 0 ? got->notes->pdata[0] : "", NULL);
+		    got->notes->len > 0 ? got->notes->pdata[0] : "", nullptr);
 	ck_assert_msg(
 	    g_pattern_match_simple(r->want, message), "got: %s", message);
 }

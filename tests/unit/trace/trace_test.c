@@ -66,18 +66,18 @@ TABLE_TEST(the_machine_follows_the_rows_and_their_csv, 2)
 
 	for (int round = 0; round < 300; round++) {
 		struct trace *t = trace_new();
-		g_autoptr(recording) copy = NULL;
-		g_autofree char *text = NULL;
+		g_autoptr(recording) copy = nullptr;
+		g_autofree char *text = nullptr;
 
 		t->points = _i * TRACE_SMALL;
 		make_rows(rows, rand);
 		for (int i = 0; i < ROWS; i++)
 			g_assert(
-			    trace_add(t, rows[i].cpu, rows[i].point, NULL));
+			    trace_add(t, rows[i].cpu, rows[i].point, nullptr));
 		expect_machine_follows(t, rows);
 		text = csv_of(t, t->last_ps);
 		copy = read_text(
-		    text, strlen(text), &(struct hints){ 0 }, NULL);
+		    text, strlen(text), &(struct hints){}, nullptr);
 		expect_machine_follows(copy->trace, rows);
 		ck_assert_uint_eq(
 		    copy->duration_ps, rows[ROWS - 1].point.at_ps);
@@ -90,7 +90,7 @@ static bool
 add(struct trace *t, int cpu, uint64_t at_ps, uint32_t khz)
 {
 	return (trace_add(
-	    t, cpu, (struct sim_point){ at_ps, khz, PPM, PPM }, NULL));
+	    t, cpu, (struct sim_point){ at_ps, khz, PPM, PPM }, nullptr));
 }
 
 TEST(rows_that_change_nothing_take_no_memory)

@@ -42,7 +42,7 @@ enum pmc_mode {
 	PMC_MODE_TS,
 	PMC_MODE_TC,
 };
-#define PMC_IS_SAMPLING_MODE(mode) (((mode)&1) == 0)
+#define PMC_IS_SAMPLING_MODE(mode) (((mode) & 1) == 0)
 #define PMC_IS_COUNTING_MODE(mode) (!PMC_IS_SAMPLING_MODE(mode))
 #define PMC_IS_SYSTEM_MODE(mode) ((mode) <= PMC_MODE_SC)
 #define PMC_IS_VIRTUAL_MODE(mode) (!PMC_IS_SYSTEM_MODE(mode))
@@ -110,13 +110,13 @@ typedef enum ring_type {
 #define PMC_USER_CALLCHAIN_PENDING ((uint16_t)0xFFFF)
 
 #define PMC_ID_INVALID ((pmc_id_t)0xFFFFFFFF)
-#define PMC_ID_MAKE_ID(cpu, mode, class, row)                   \
-	((pmc_id_t)(cpu) << 20 | (pmc_id_t)((mode)&0xF) << 16 | \
+#define PMC_ID_MAKE_ID(cpu, mode, class, row)                     \
+	((pmc_id_t)(cpu) << 20 | (pmc_id_t)((mode) & 0xF) << 16 | \
 	    (pmc_id_t)(uint8_t)(class) << 8 | (uint8_t)(row))
 #define PMC_ID_TO_CPU(id) ((id) >> 20)
 #define PMC_ID_TO_MODE(id) ((id) >> 16 & 0xF)
 #define PMC_ID_TO_CLASS(id) ((id) >> 8 & 0xFF)
-#define PMC_ID_TO_ROWINDEX(id) ((id)&0xFF)
+#define PMC_ID_TO_ROWINDEX(id) ((id) & 0xFF)
 #define PMC_TO_CPU(pm) PMC_ID_TO_CPU((pm)->pm_id)
 #define PMC_TO_MODE(pm) PMC_ID_TO_MODE((pm)->pm_id)
 #define PMC_TO_CLASS(pm) PMC_ID_TO_CLASS((pm)->pm_id)
@@ -218,7 +218,7 @@ struct pmc_samplebuffer {
 	struct pmc_sample ps_samples[];
 };
 #define PMC_CONS_SAMPLE_OFF(psb, index) \
-	((psb)->ps_samples + ((index)&pmc_sample_mask))
+	((psb)->ps_samples + ((index) & pmc_sample_mask))
 #define PMC_CONS_SAMPLE(psb) PMC_CONS_SAMPLE_OFF(psb, (psb)->ps_considx)
 #define PMC_PROD_SAMPLE(psb) PMC_CONS_SAMPLE_OFF(psb, (psb)->ps_prodidx)
 

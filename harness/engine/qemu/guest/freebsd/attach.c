@@ -52,7 +52,7 @@ serve(uintptr_t *service, const char *name, uintptr_t a0, uintptr_t a1,
 	probe_acquire();
 	if (*service == 0)
 		*service = kernel_resolve(name);
-	result = ((int64_t(*)(uintptr_t, uintptr_t, uintptr_t)) * service)(
+	result = ((int64_t (*)(uintptr_t, uintptr_t, uintptr_t))*service)(
 	    a0, a1, a2);
 	probe_release();
 	return (result);
@@ -115,7 +115,8 @@ on_nmi(void *trapframe)
 }
 
 /* FreeBSD's own would take many seconds to stop the other CPUs and reset. */
-static G_GNUC_PRINTF(1, 0) void on_panic(const char *format, va_list ap)
+[[gnu::format(printf, 1, 0)]] static void
+on_panic(const char *format, va_list ap)
 {
 	static bool has_panicked;
 	const char *trap;

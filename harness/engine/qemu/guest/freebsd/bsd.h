@@ -26,7 +26,7 @@ int bsd_copyout(const void *kernel, uintptr_t user, size_t size);
 #define sema_post(s) bsd__sema_post(s, __FILE__, __LINE__)
 #define sema_wait(s) bsd__sema_wait(s, __FILE__, __LINE__)
 #define kproc_start(main, arg, name) \
-	bsd_kproc_create(main, arg, NULL, 0, 0, name)
+	bsd_kproc_create(main, arg, nullptr, 0, 0, name)
 
 /* attach.c */
 void kernel_write(void *to, const void *from, size_t size);

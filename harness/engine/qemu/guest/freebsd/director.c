@@ -128,7 +128,7 @@ engine_call(
 	if (kern.td->call->op == OP_START && a2 != 0)
 		a2 = entry_for(kern.td->call, a2);
 	probe_release();
-	result = ((int64_t(*)(uintptr_t, uintptr_t, uintptr_t,
+	result = ((int64_t (*)(uintptr_t, uintptr_t, uintptr_t,
 	    uintptr_t))function)(a0, a1, a2, a3);
 	if (is_directors) {
 		directors_call = &no_call;

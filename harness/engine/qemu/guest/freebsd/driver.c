@@ -72,7 +72,7 @@ on_hook(void *thread, int function, void *arg)
 	if (function != PMC_FN_DO_SAMPLES)
 		return (hook(thread, function, arg));
 	probe_acquire();
-	emit(EV_HARDCLOCK, 0, 0, NULL);
+	emit(EV_HARDCLOCK, 0, 0, nullptr);
 	kern.td->interrupts++;
 	kernel_upcall(&call, (uintptr_t)hook, (uintptr_t)thread, function,
 	    (uintptr_t)arg);
@@ -87,9 +87,9 @@ load(void)
 	int error;
 
 	if (!kern.config.hwpmc_hooks)
-		kernel_write(&bsd_pmc_kernel_version, &(int){ 0 }, sizeof(int));
+		kernel_write(&bsd_pmc_kernel_version, &(int){}, sizeof(int));
 	error = handler(module, MOD_LOAD, handler_arg);
-	if ((hook = bsd_pmc_hook) != NULL)
+	if ((hook = bsd_pmc_hook) != nullptr)
 		bsd_pmc_hook = on_hook;
 	return (error);
 }
@@ -99,7 +99,7 @@ module_start(int expect)
 {
 	int error;
 
-	if (module == NULL)
+	if (module == nullptr)
 		run_cannot("the kernel did not link hwpmc");
 	error = (int)kernel_call(call_new((struct call){ OP_LOAD, expect,
 				     .function = (uintptr_t)load }),
@@ -129,7 +129,7 @@ module_end(enum op op)
 	is_up = false;
 	if (op == OP_SHUTDOWN) {
 		probe_release();
-		kproc_start(reboot, NULL, "pmcsim reboot");
+		kproc_start(reboot, nullptr, "pmcsim reboot");
 		sema_wait(&shutting_down);
 		director_return();
 	}

@@ -30,7 +30,7 @@ agent_for(void *thread)
 		for (int i = 0; i < MAX_AGENTS; i++)
 			bsd_sema_init(&agents[i].woken, 0, "pmcsim agent");
 		bsd_sema_init(&done, 0, "pmcsim done");
-		kproc_start(director_main, NULL, "pmcsim");
+		kproc_start(director_main, nullptr, "pmcsim");
 	}
 	return (a);
 }
@@ -73,7 +73,7 @@ pass_on(struct agent *a)
 struct agent *
 agent_create(void)
 {
-	for (unborn = agents; unborn->proc.image != NULL;)
+	for (unborn = agents; unborn->proc.image != nullptr;)
 		if (++unborn == agents + MAX_AGENTS)
 			run_cannot("more than %d processes", MAX_AGENTS);
 	unborn->is_awaited = true;
@@ -89,7 +89,7 @@ agent_end(struct agent *a)
 	a->arg = (void *)ORDER_EXIT;
 	sema_post(&a->woken);
 	agent_run(agents, pass_on, (void *)ORDER_WAIT);
-	a->thread = a->proc.image = NULL;
+	a->thread = a->proc.image = nullptr;
 }
 
 /* Init stands in for a kernel process, which has no user memory. */
@@ -97,7 +97,7 @@ struct agent *
 agent_of(const void *image)
 {
 	for (struct agent *a = agents; a < agents + MAX_AGENTS; a++)
-		if (a->proc.image == image && image != NULL)
+		if (a->proc.image == image && image != nullptr)
 			return (a);
 	return (agents);
 }

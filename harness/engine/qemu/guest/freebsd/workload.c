@@ -78,7 +78,8 @@ linger(uint64_t until_tsc)
 	if ((flags & FLAG_IF) != 0 && ns > (int64_t)(kern.tick_ps / PS_PER_NS))
 		__asm__ volatile("hlt");
 	else
-		for (int64_t i = MIN(ns, SPIN_NS) >> ICOUNT_SHIFT; i > 0; i -= 2)
+		for (int64_t i = MIN(ns, SPIN_NS) >> ICOUNT_SHIFT; i > 0;
+		    i -= 2)
 			__asm__ volatile("");
 	give_way();
 	return (ns > 0);
@@ -134,7 +135,7 @@ workload_start(struct kcpu *c, const struct workload *w)
 	workers[c->id] = (struct worker){ w, c };
 	if (w->has_rates)
 		sim_set_mix(&c->sim, w->per_mille);
-	c->workload = thread_create(kern.proc0, c, 0, NULL, NULL);
+	c->workload = thread_create(kern.proc0, c, 0, nullptr, nullptr);
 }
 
 void

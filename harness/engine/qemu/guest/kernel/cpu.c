@@ -63,9 +63,9 @@ load_tables(int cpu)
 	    UINT64_C(0x89) << 40 | (base >> 24 & 0xFF) << 56;
 	gdt[slot + 1] = base >> 32;
 	__asm__ volatile("lgdt %0; lidt %1; ltr %w2; mov %3, %%ss"
-			 :
-			 : "m"(g), "m"(i), "r"(slot * 8), "r"(0x10)
-			 : "memory");
+	    :
+	    : "m"(g), "m"(i), "r"(slot * 8), "r"(0x10)
+	    : "memory");
 }
 
 void
@@ -82,8 +82,7 @@ cpu_setup(int cpu)
 void
 engine_set_pcpu(void *block)
 {
-	__asm__ volatile(
-	    "wrmsr"
+	__asm__ volatile("wrmsr"
 	    :
 	    : "c"(MSR_GS_BASE), "a"(block), "d"((uintptr_t)block >> 32)
 	    : "memory");

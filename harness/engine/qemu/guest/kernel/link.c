@@ -51,7 +51,7 @@ module_missing_at(const struct module *m, uintptr_t address)
 {
 	size_t i = (address - NOWHERE) / MISSING_STRIDE;
 
-	return (i < nsymbols ? names + symbols[i].st_name : NULL);
+	return (i < nsymbols ? names + symbols[i].st_name : nullptr);
 }
 
 /* The host has bound the rest.  An import that we lack costs nothing until it
@@ -89,11 +89,11 @@ relocate(const Elf64_Shdr *target, const Elf64_Rela *r)
 	case R_X86_64_GOTPCRELX:
 	case R_X86_64_REX_GOTPCRELX: /* The symbol table serves as the GOT. */
 		value = (uintptr_t)&sym->st_value + r->r_addend;
-		/* FALLTHROUGH */
+		[[fallthrough]];
 	case R_X86_64_PC32:
 	case R_X86_64_PLT32:
 		value -= place;
-		/* FALLTHROUGH */
+		[[fallthrough]];
 	case R_X86_64_32S:
 		*(uint32_t *)place = (uint32_t)value;
 		break;

@@ -55,9 +55,9 @@ void
 memory_use(void)
 {
 	__asm__ volatile("mov %0, %%cr3"
-			 :
-			 : "r"(root / PAGE * PAGE)
-			 : "memory");
+	    :
+	    : "r"(root / PAGE * PAGE)
+	    : "memory");
 }
 
 /* Returns whether the fault is dealt with. */

@@ -15,7 +15,7 @@ engine_call(
 {
 	if (kern.td->interrupts == 0)
 		alarms_set(); /* for the call's deadline */
-	return (((int64_t(*)(uintptr_t, uintptr_t, uintptr_t,
+	return (((int64_t (*)(uintptr_t, uintptr_t, uintptr_t,
 	    uintptr_t))function)(a0, a1, a2, a3));
 }
 
@@ -42,7 +42,7 @@ sched_join(void)
 	while (__atomic_load_n(&joined, __ATOMIC_RELAXED) < kern.ncpus)
 		give_way();
 	probe_acquire();
-	sched_resume(NULL, kern.cpu);
+	sched_resume(nullptr, kern.cpu);
 	__builtin_unreachable();
 }
 

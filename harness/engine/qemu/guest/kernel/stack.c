@@ -63,5 +63,5 @@ fiber_switch(struct fiber *from, struct fiber *to)
 {
 	void *unused;
 
-	stack_switch(from != NULL ? &from->context : &unused, to->context);
+	stack_switch(from != nullptr ? &from->context : &unused, to->context);
 }

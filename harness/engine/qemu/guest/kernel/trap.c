@@ -40,15 +40,15 @@ unblock_nmis(void)
 {
 	__asm__ volatile("mov %%rsp, %%rax; push $0; push %%rax; pushfq; "
 			 "push $8; push $1f; iretq; 1:"
-			 :
-			 :
-			 : "rax", "memory");
+	    :
+	    :
+	    : "rax", "memory");
 }
 
 static void
 nmi(const struct trap *t)
 {
-	uint64_t frame[MAX_TRAPFRAME / sizeof(uint64_t)] = { 0 };
+	uint64_t frame[MAX_TRAPFRAME / sizeof(uint64_t)] = {};
 
 	abi_set(frame, ABI->tf_cs, t->cs);
 	abi_set(frame, ABI->tf_rbp, t->rbp);
@@ -87,7 +87,8 @@ fault(const struct trap *t)
 	__asm__ volatile("mov %%cr2, %0" : "=r"(address));
 	if (t->vector == PAGE_FAULT && memory_fault(address))
 		return;
-	if (kern.td == NULL || !probe_enter() || kern.td->call->op == OP_NONE)
+	if (kern.td == nullptr || !probe_enter() ||
+	    kern.td->call->op == OP_NONE)
 		run_cannot(
 		    "the stand-in guest itself crashed (trap %lu at %#lx, "
 		    "address %#lx)",

@@ -34,7 +34,7 @@ gate_set(int vector, void (*handler)(void), int stack)
 void
 gates_init(void)
 {
-	_Static_assert(SITE_PAUSE + 1 == SITE_GATES, "a gate for each kind");
+	static_assert(SITE_PAUSE + 1 == SITE_GATES, "a gate for each kind");
 	kern.has_real_nmis = true;
 	for (int kind = 0; kind < SITE_GATES; kind++)
 		gate_set(SITE_VECTOR + kind,
@@ -92,7 +92,7 @@ probe_nmi(void *trapframe, bool may_nest)
 	alarm_rang();
 	if (kern.now_ps >= kern.deadline_ps) {
 		kern.td->call = latest_call;
-		emit(EV_HANG, (uintptr_t) "stuck", 0, "never returns");
+		emit(EV_HANG, (uintptr_t)"stuck", 0, "never returns");
 		run_end();
 	}
 	if ((causes = sim_nmi_take(&kern.cpu->sim)) != 0) {

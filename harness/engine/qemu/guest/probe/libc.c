@@ -10,9 +10,9 @@ memcpy(void *to, const void *from, size_t size)
 	void *at = to;
 
 	__asm__ volatile("rep movsq; mov %3, %2; rep movsb"
-			 : "+D"(at), "+S"(from), "+&c"(words)
-			 : "r"(size % sizeof(uint64_t))
-			 : "memory");
+	    : "+D"(at), "+S"(from), "+&c"(words)
+	    : "r"(size % sizeof(uint64_t))
+	    : "memory");
 	return (to);
 }
 
@@ -33,10 +33,10 @@ memset(void *to, int c, size_t size)
 	void *at = to;
 
 	__asm__ volatile("rep stosq; mov %3, %1; rep stosb"
-			 : "+D"(at), "+&c"(words)
-			 : "a"((uint8_t)c * UINT64_C(0x0101010101010101)),
-			 "r"(size % sizeof(uint64_t))
-			 : "memory");
+	    : "+D"(at), "+&c"(words)
+	    : "a"((uint8_t)c * UINT64_C(0x0101010101010101)),
+	    "r"(size % sizeof(uint64_t))
+	    : "memory");
 	return (to);
 }
 
@@ -81,7 +81,7 @@ strchr(const char *s, int c)
 {
 	for (; *s != (char)c; s++)
 		if (*s == '\0')
-			return (NULL);
+			return (nullptr);
 	return ((char *)s);
 }
 
@@ -90,7 +90,7 @@ strspn(const char *s, const char *set)
 {
 	size_t n = 0;
 
-	while (s[n] != '\0' && strchr(set, s[n]) != NULL)
+	while (s[n] != '\0' && strchr(set, s[n]) != nullptr)
 		n++;
 	return (n);
 }
@@ -108,7 +108,7 @@ g_strlcpy(gchar *to, const gchar *from, gsize size)
 int
 g_strcmp0(const char *a, const char *b)
 {
-	return (a == NULL || b == NULL ? a != b : strcmp(a, b));
+	return (a == nullptr || b == nullptr ? a != b : strcmp(a, b));
 }
 
 gboolean(g_str_has_prefix)(const gchar *s, const gchar *prefix)

@@ -62,7 +62,7 @@ vsnprintf(char *text, size_t size, const char *format, va_list ap)
 		is_alt = is_long = false;
 		for (; p[1] != '\0' && strchr("-#0123456789.*jhlz", *p); p++) {
 			is_alt |= *p == '#';
-			is_long |= strchr("jlz", *p) != NULL;
+			is_long |= strchr("jlz", *p) != nullptr;
 			if (*p == '*')
 				(void)va_arg(ap, int);
 		}

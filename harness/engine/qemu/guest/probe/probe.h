@@ -55,8 +55,8 @@ pcpu_get(struct layout member)
 	uint64_t value;
 
 	__asm__ volatile("movq %%gs:(%1), %0"
-			 : "=r"(value)
-			 : "r"((uint64_t)member.offset));
+	    : "=r"(value)
+	    : "r"((uint64_t)member.offset));
 	return (member.size == sizeof(value) ? value : (uint32_t)value);
 }
 

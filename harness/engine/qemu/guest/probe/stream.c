@@ -52,13 +52,13 @@ carry(const void *pointer, size_t size)
 	const char *object;
 
 	memcpy(&object, pointer, sizeof(object));
-	if (object == NULL)
-		return (NULL);
+	if (object == nullptr)
+		return (nullptr);
 	if (size != WIRE_STRING)
 		return (memcpy(extend(size), object, size));
 	size = MIN(strlen(object) + 1, MAX_TEXT);
 	g_strlcpy(extend(size), object, size);
-	return (NULL);
+	return (nullptr);
 }
 
 static void
@@ -118,7 +118,7 @@ rules_observe(const struct event *ev)
 void
 run_end(void)
 {
-	send(WIRE_END, NULL, 0);
+	send(WIRE_END, nullptr, 0);
 	ring();
 	for (;;)
 		__asm__ volatile("cli; hlt");

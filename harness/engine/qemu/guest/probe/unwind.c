@@ -12,7 +12,7 @@ go_up(const struct stack_frame **f, uintptr_t *pc)
 	const struct stack_frame *next;
 	const void *trapframe;
 
-	if (*f == NULL)
+	if (*f == nullptr)
 		return (false);
 	*pc = (*f)->return_pc;
 	next = (*f)->caller;
@@ -22,7 +22,7 @@ go_up(const struct stack_frame **f, uintptr_t *pc)
 	}
 	*f = next > *f && (uintptr_t)next - (uintptr_t)*f < LARGEST_FRAME ?
 	    next :
-	    NULL;
+	    nullptr;
 	return (true);
 }
 
@@ -31,7 +31,7 @@ unwind(struct backtrace *b)
 {
 	const struct stack_frame *f = __builtin_frame_address(0);
 
-	*b = (struct backtrace){ 0 };
+	*b = (struct backtrace){};
 	for (int n = 0; n < BACKTRACE_DEPTH && go_up(&f, &b->pc[n]);)
 		n++;
 }
@@ -44,7 +44,7 @@ engine_trail(struct trail *trail)
 	const struct stack_frame *f = __builtin_frame_address(0);
 	uintptr_t pc;
 
-	*trail = (struct trail){ 0 };
+	*trail = (struct trail){};
 	for (int n = 0; n < TRAIL_DEPTH && go_up(&f, &pc);) {
 		if (range_has(code, pc))
 			trail->pc[n++] = (uint32_t)pc;

@@ -135,7 +135,7 @@ amd_stop_pmc(int cpu, int ri, struct pmc *pm)
 
 	/* FreeBSD means to wait for bit 47 here, and its builds test bit 15. */
 	for (i = 0;
-	     i < OVERFLOW_WAIT_COUNT && !(rdmsr(pd->pm_perfctr) & 0x8000); i++)
+	    i < OVERFLOW_WAIT_COUNT && !(rdmsr(pd->pm_perfctr) & 0x8000); i++)
 		DELAY(1);
 	/* SEAM amd_stop_pmc.exit */
 	return (0);

@@ -44,7 +44,7 @@ pmc_save_kernel_callchain(uintptr_t *pcs, int room, struct trapframe *tf)
 
 	pcs[n++] = tf->tf_rip;
 	for (; n < room && f->caller - td->td_kstack < stack_size;
-	     f = (struct frame *)f->caller)
+	    f = (struct frame *)f->caller)
 		pcs[n++] = f->return_pc;
 	return (n);
 }
@@ -128,7 +128,7 @@ pmc_md_initialize(void)
 	nmi_register_handler(md->pmd_intr);
 	if (!lapic_enable_pcint())
 		for (u_int c = PMC_MDEP_CLASS_INDEX_TSC; c < md->pmd_nclass;
-		     c++)
+		    c++)
 			md->pmd_classdep[c].pcd_caps &= ~PMC_CAP_INTERRUPT;
 	return (md);
 }

@@ -2,7 +2,7 @@
 
 #define FOREACH_CLASS(pcd)             \
 	for ((pcd) = md->pmd_classdep; \
-	     (pcd) < &md->pmd_classdep[md->pmd_nclass]; (pcd)++)
+	    (pcd) < &md->pmd_classdep[md->pmd_nclass]; (pcd)++)
 
 /* The stand-in's own statistics; a diff allocates any that it adds. */
 static counter_u64_t *const pmc_counters[] = { &pmc_stats.pm_intr_ignored,
@@ -40,8 +40,8 @@ pmc_cpu_create(int cpu)
 	pmc_pcpu[cpu] = pmc_zalloc(
 	    offsetof(struct pmc_cpu, pc_hwpmcs[md->pmd_npmc]));
 	FOREACH_CLASS(pcd)
-	if (pcd->pcd_pcpu_init != NULL)
-		pcd->pcd_pcpu_init(md, cpu);
+		if (pcd->pcd_pcpu_init != NULL)
+			pcd->pcd_pcpu_init(md, cpu);
 	for (int ring = 0; ring < PMC_NUM_SR; ring++)
 		pmc_pcpu[cpu]->pc_sb[ring] = pmc_ring_create();
 }
@@ -64,8 +64,8 @@ pmc_initialize(void)
 	pmc_pmcdisp = pmc_zalloc(sizeof(int) * md->pmd_npmc);
 	pmc_rowindex_to_classdep = pmc_zalloc(sizeof(void *) * md->pmd_npmc);
 	FOREACH_CLASS(pcd)
-	for (int i = 0; i < pcd->pcd_num; i++)
-		pmc_rowindex_to_classdep[pcd->pcd_ri + i] = pcd;
+		for (int i = 0; i < pcd->pcd_num; i++)
+			pmc_rowindex_to_classdep[pcd->pcd_ri + i] = pcd;
 
 	pmc_pcpu = pmc_zalloc(sizeof(void *) * pmc_cpu_max());
 	pmc_save_cpu_binding(&pb);
@@ -95,8 +95,8 @@ pmc_cleanup_hardware(void)
 	CPU_FOREACH(cpu) {
 		pmc_select_cpu(cpu);
 		FOREACH_CLASS(pcd)
-		if (pcd->pcd_pcpu_fini != NULL)
-			pcd->pcd_pcpu_fini(md, cpu);
+			if (pcd->pcd_pcpu_fini != NULL)
+				pcd->pcd_pcpu_fini(md, cpu);
 	}
 	pmc_md_finalize(md);
 	free(md, M_PMC);

@@ -10,7 +10,8 @@ pmc_lock_driver(void)
 	return (false);
 }
 
-static struct pmc_classdep *pmc_class_to_classdep(enum pmc_class class)
+static struct pmc_classdep *
+pmc_class_to_classdep(enum pmc_class class)
 {
 	for (u_int c = 0; c < md->pmd_nclass; c++)
 		if (md->pmd_classdep[c].pcd_class == class)
