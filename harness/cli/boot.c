@@ -140,6 +140,18 @@ check_options(const struct options *o, const GPtrArray *plans, GError **err)
 	    option_failed("--timeout", err));
 }
 
+/* On FreeBSD, only the kernel watches locks. */
+static void
+note_checks(struct report *r)
+{
+	if (guest.probe != nullptr &&
+	    binary_find(guest.kernel, "witness_checkorder") == nullptr)
+		g_ptr_array_add(r->notes,
+		    g_strdup(
+			"the kernel has no WITNESS, so the order of locks, "
+			"and sleeping with one, are not checked"));
+}
+
 /* As with cases, the findings matter more, so the report goes on without. */
 static void
 prepare_logs(struct report *r, const char *folder)
@@ -263,6 +275,7 @@ boot(const struct command *self, char ***argv, GError **err)
 		return (STATUS_INPUT);
 	g.case_path = o.case_path;
 	g.report = report_new(self->name, guest.subject = s);
+	note_checks(g.report);
 	prepare_logs(g.report, o.common.out);
 	if ((o.wants_gdb && !prepare_gdb(o.common.out, err)) ||
 	    !run_keeping(&g, &o, err))

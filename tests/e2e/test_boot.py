@@ -83,6 +83,7 @@ def test_our_sampler_passes_on_freebsd(pmcsim, freebsd, config):
         "share-later@skylake" if config == "generic" else "restart@zen2",
         "syscalls-10ms@skylake"))
     assert report["passed"] == 2 and report["samples"] > 500
+    assert ("no WITNESS" in str(report["notes"])) == (config == "generic")
     assert [operands[i].read_bytes() for i in (0, 2)] == before
     for log in pmcsim.folder.glob("pmcsim-out/*.log"):
         assert "Trying to mount root" in log.read_text()
@@ -152,14 +153,16 @@ def test_a_hang_ends_at_a_deadline(pmcsim, faulty, run, kind):
 
 def plateaus(path):
     """By CPU and clock, the samples that follow two others at that clock."""
+    def clock(row):  # One cycle more or less in a period is 0.001 MHz.
+        return round(float(row["true_mhz"]), 2)
+
     rows = list(csv.DictReader(path.open()))
     steady = {}
     for cpu in {row["cpu"] for row in rows}:
         own = [row for row in rows if row["cpu"] == cpu]
         for three in zip(own, own[1:], own[2:]):
-            if len({row["true_mhz"] for row in three}) == 1:
-                steady.setdefault((cpu, float(three[2]["true_mhz"])),
-                                  []).append(three[2])
+            if len(set(map(clock, three))) == 1:
+                steady.setdefault((cpu, clock(three[2])), []).append(three[2])
     return steady
 
 
@@ -269,15 +272,61 @@ def test_qemu_dies_with_pmcsim(pmcsim, waiting):
     wait_until(lambda: not qemus_of(pmcsim.folder))
 
 
+def wrap_qemu(pmcsim, script):
+    """In the script, `qemu' is the real one, and stderr is the console."""
+    real = shlex.quote(os.environ.get("PMCSIM_QEMU") or "qemu-system-x86_64")
+    wrapper = pmcsim.folder / "wrapper"
+    wrapper.write_text(f'#!/bin/sh\nqemu() {{ exec {real} "$@"; }}\n{script}')
+    wrapper.chmod(0o755)
+    pmcsim.env["PMCSIM_QEMU"] = str(wrapper)
+
+
 def test_a_missing_or_broken_qemu_is_status_3(pmcsim):
     pmcsim.env["PMCSIM_QEMU"] = "no-such-qemu"
     assert "qemu-system-x86" in pmcsim("boot", status=3).stderr
-    broken = pmcsim.folder / "broken"
-    broken.write_text("#!/bin/sh\necho 'no such machine' >&2\nexit 1\n")
-    broken.chmod(0o755)
-    pmcsim.env["PMCSIM_QEMU"] = str(broken)
-    assert "did not boot: no such machine" in pmcsim(
-        "boot", ONE, status=3).stderr
+    for status in (0, 1):
+        wrap_qemu(pmcsim, f"echo 'no such machine' >&2; exit {status}")
+        assert "did not boot: no such machine" in pmcsim(
+            "boot", ONE, status=3).stderr
+
+
+def reversal(first, second):
+    return ("lock order reversal:\n"
+            f" 1st 0x10 {first} 0 ({first}, sx) @ a.c:1\n"
+            f" 2nd 0x20 {second} ({second}, sx) @ b.c:2\n")
+
+
+def test_each_warning_on_the_console_is_its_own_finding(pmcsim):
+    """A baseline's reversal used to hide any other in the same boot."""
+    def boot(console, option, status):
+        (pmcsim.folder / "console").write_text(console)
+        return pmcsim.json("boot", ONE, option, status=status)
+
+    # The unpatched driver boots second, and has no warnings.
+    wrap_qemu(pmcsim, 'cat console >&2; : >console; qemu "$@"')
+    old = (reversal("too", "early") + "pmcsim: the scenario begins\n"
+           + reversal("old lock", "b") * 3000)
+    boot(old, "--report=r.json", 1)
+    report = boot(
+        old + reversal("New", "b")
+        + 'acquiring duplicate lock of same type: "c"\n 1st\n 2nd\n'
+        "d with the following non-sleepable locks held:\n"
+        "exclusive sleep mutex e (f) r = 0 (0x30) locked @ c.c:3\n"
+        "Warning: memory type g leaked memory on destroy\n",
+        "--baseline=r.json", 1)
+    assert {(f["rule"], f["kind"], bool(f["known"]))
+            for f in report["findings"]} == {
+        ("lock", "witness-order-old-lock-b", True),
+        ("lock", "witness-order-new-b", False),
+        ("lock", "witness-order-c", False),
+        ("context", "witness-sleep-sleep-mutex-e-f", False),
+        ("leak", "malloc-type-g", False)}
+
+
+def test_freebsd_does_not_pass_without_its_console(pmcsim, freebsd):
+    wrap_qemu(pmcsim, 'qemu "$@" 2>/dev/null')
+    assert "warnings cannot be read" in pmcsim(
+        "boot", *freebsd("ours"), ONE, status=3).stderr
 
 
 @pytest.mark.parametrize("arguments, words", [

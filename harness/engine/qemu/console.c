@@ -59,42 +59,6 @@ backtrace_format(const struct image *im, const struct subject *s,
 	return (g_strdup(line->str));
 }
 
-/* What FreeBSD reports, and then goes on from. */
-void
-console_judge(const char *text, const struct event *last)
-{
-	static const struct {
-		const struct rule *rule;
-		const char *kind, *pattern;
-	} warnings[] = {
-		{ &rule_lock, "witness-order",
-		    "^(?:lock order reversal|acquiring duplicate "
-		    "lock).*\n.*\n.*" },
-		{ &rule_context, "witness-sleep",
-		    "^.* with the following (?:non-sleepable )?locks "
-		    "held:\n.*" },
-		{ &rule_leak, "malloc-type",
-		    "^Warning: memory type .* leaked memory.*" },
-	};
-	GMatchInfo *match;
-
-	if ((text = strstr(text, CONSOLE_MARK)) == nullptr)
-		return;
-	for (size_t i = 0; i < nitems(warnings); i++) {
-		g_autoptr(GRegex) regex = g_regex_new(warnings[i].pattern,
-		    G_REGEX_RAW | G_REGEX_MULTILINE, 0, nullptr);
-		g_autofree char *found = nullptr;
-
-		if (g_regex_match(regex, text, 0, &match))
-			found = g_match_info_fetch(match, 0);
-		g_match_info_free(match);
-		if (found != nullptr)
-			finding_at(warnings[i].rule, warnings[i].kind, last,
-			    &(struct trail){}, "the console says: %s",
-			    g_strdelimit(found, "\n", ';'));
-	}
-}
-
 /* Why a guest that never began might have stopped. */
 char *
 console_last_words(const char *text)

@@ -126,8 +126,12 @@ conclude(const char *console, const char *log_path)
 		    "the machine reset, as it does after a triple fault");
 	else if (is_cut_short)
 		fail("QEMU ended early", words, log_path);
-	else
-		console_judge(console, &judge.last);
+	else if (!warnings_judge(console, &judge.last) &&
+	    guest.probe != nullptr)
+		fail("the console is silent or flooded, so the kernel's "
+		     "warnings "
+		     "cannot be read",
+		    "", log_path);
 }
 
 /* To the log in full, and to their findings in short. */

@@ -95,9 +95,11 @@ GString *machine_stop(struct machine *m, bool is_exiting);
 /* console.c */
 char *backtrace_format(const struct image *im, const struct subject *s,
     const struct backtrace *b, GString *log);
-void console_judge(const char *text, const struct event *last);
 char *console_last_words(const char *text);
 void gdb_explain(const struct guest *g, const struct image *im);
+
+/* warnings.c; false if the console does not show where the scenario began. */
+bool warnings_judge(const char *console, const struct event *last);
 
 /* judge.c */
 struct judge {

@@ -114,18 +114,18 @@ on_nmi(void *trapframe)
 	return (1);
 }
 
-/* FreeBSD's own would take many seconds to stop the other CPUs and reset. */
+/*
+ * FreeBSD's own would take many seconds to stop the other CPUs and reset.  If
+ * a bad argument makes this one fault, it comes here again and reports that.
+ */
 [[gnu::format(printf, 1, 0)]] static void
 on_panic(const char *format, va_list ap)
 {
-	static bool has_panicked;
 	const char *trap;
 	uintptr_t cr2;
 
 	__asm__ volatile("mov %%cr2, %0" : "=r"(cr2));
-	if (probe_enter() && has_panicked)
-		run_end();
-	has_panicked = true;
+	probe_enter();
 	if (strcmp(format, "%s") != 0) {
 		panic_report(format, ap);
 		run_end();
