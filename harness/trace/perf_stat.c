@@ -11,7 +11,7 @@
 #include "harness/trace/formats.h"
 #include "harness/util/units.h"
 
-#define FIELDS 7
+#define FIELDS 7 /* up to the per cent */
 
 enum counter {
 	APERF,
@@ -221,6 +221,22 @@ follow_time(struct reader *r, struct state *s, GError **err)
 	return (true);
 }
 
+/* Under -x, a locale's decimal comma makes two cells of 49,90. */
+static bool
+read_percent(struct cells *c, int at, uint64_t *hundredths, GError **err)
+{
+	const char *next = cell_at(c, at + 1);
+	bool is_split = c->separator == ',' && strlen(cell_at(c, at)) <= 2 &&
+	    strlen(next) == 2;
+	uint64_t decimals;
+
+	if (!cell_number(c, cell_at(c, at), 2, GROUPS_NEVER, hundredths, err))
+		return (false);
+	if (is_split && skip_integer(next, &decimals) == next + 2)
+		*hundredths += decimals;
+	return (true);
+}
+
 /* A multiplexed count has been scaled up to the time that it was enabled. */
 static bool
 read_count(
@@ -231,8 +247,7 @@ read_count(
 	if (!cell_number(c, cell_at(c, at), 0, GROUPS_ALWAYS, &value, err) ||
 	    !cell_number(
 		c, cell_at(c, event + 1), 0, GROUPS_ALWAYS, &run_ns, err) ||
-	    !cell_number(
-		c, cell_at(c, event + 2), 2, GROUPS_NEVER, &percent, err))
+	    !read_percent(c, event + 2, &percent, err))
 		return (false);
 	count->events = (double)value;
 	count->enabled_ns = (double)run_ns * 10000 / (double)MAX(percent, 1);
@@ -279,7 +294,7 @@ read_line(struct reader *r, char *line, GError **err)
 	if (!is_count_line(line, c->separator))
 		return (true);
 	s->lines++;
-	if (!cells_split(c, line, FIELDS, nullptr, err) ||
+	if (!cells_split(c, line, FIELDS + 1, nullptr, err) ||
 	    !follow_time(r, s, err))
 		return (false);
 	if (skip_integer(skip_word(cell_at(c, 1), "CPU"), &cpu) != nullptr)

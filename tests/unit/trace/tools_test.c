@@ -57,7 +57,11 @@ static const struct reading readings[] = {
 		IDLE("5.999", "1", "0"),
 	    "0,0,800,1 1,0,900,0" },
 
-	/* perf stat */
+	/* perf stat; with the decimals of 12,50 dropped, this was 2880 MHz */
+	{ "1.000000000,CPU0,1500000000,,cycles,125000000,12,50,,\n"
+	  "1.000000000,CPU0,1000000000,,ref-cycles,125000000,12,50,,\n"
+	  "1.000000000,CPU0,2000000000,,msr/tsc/,125000000,12,50,,\n",
+	    "0,0,3000,0.5 1,0,3000,0.5" },
 	{ PAIR("1"), "0,0,3000,0.5 1,0,3000,0.5", { .tsc_khz = 2000000 } },
 	{ PAIR("1") COUNT("1", "7", "cycles") COUNT("1", "4000000000",
 	      "msr/tsc/") COUNT("1", "9", "uncore_imc/cycles/"),
