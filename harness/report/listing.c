@@ -1,8 +1,7 @@
 /* The lines of the user's diff, or of a source file built into the program. */
 #include "harness/report/writer.h"
+#include "harness/subject/graft.h"
 #include "harness/util/file.h"
-
-#define MAX_DIFF (16 * MIB)
 
 /* A location's file, and its line or else 0. */
 char *
@@ -81,7 +80,7 @@ diff_text(const struct subject *s)
 	if (s->graft != nullptr && s->graft->diff != nullptr)
 		return (g_strdup(s->graft->diff));
 	return (g_file_test(s->path, G_FILE_TEST_IS_REGULAR) ?
-		file_read_text(s->path, MAX_DIFF, nullptr) :
+		file_read_text(s->path, MAX_DIFF_SIZE, nullptr) :
 		nullptr);
 }
 

@@ -29,25 +29,36 @@ file_open(const char *path, GError **err)
 	return (f);
 }
 
+/* A pipe's size shows only as it is read. */
+static bool
+is_larger(FILE *f, size_t limit)
+{
+	struct stat st;
+
+	return (fstat(fileno(f), &st) == 0 && S_ISREG(st.st_mode) &&
+	    (size_t)st.st_size > limit);
+}
+
 GString *
 file_read(const char *path, size_t limit, GError **err)
 {
 	char chunk[65536];
 	GString *data;
 	FILE *f;
-	size_t n;
-	bool ok = true;
+	bool ok = true, is_too_large;
 
 	if ((f = file_open(path, err)) == nullptr)
 		return (nullptr);
 	data = g_string_new(nullptr);
-	do {
-		n = fread(chunk, 1, sizeof(chunk), f);
-		g_string_append_len(data, chunk, (gssize)n);
-	} while (n == sizeof(chunk) && data->len <= limit);
+	is_too_large = is_larger(f, limit);
+	while (!is_too_large && !feof(f) && !ferror(f)) {
+		g_string_append_len(
+		    data, chunk, (gssize)fread(chunk, 1, sizeof(chunk), f));
+		is_too_large = data->len > limit;
+	}
 	if (ferror(f))
 		ok = bad_input(err, "%s: %s", path, g_strerror(errno));
-	else if (data->len > limit)
+	else if (is_too_large)
 		ok = bad_input(err, "%s: larger than the limit of %zu MiB",
 		    path, limit / MIB);
 	fclose(f);

@@ -6,6 +6,7 @@
 #include "harness/util/units.h"
 
 #define MAX_DEPTH 16
+#define MAX_ANCHORS 1000
 
 /* Causes that do not show in an editor, or that libyaml does not name. */
 static const char *
@@ -31,13 +32,28 @@ syntax_error(const yaml_parser_t *parser, const char *name, GError **err)
 	    likely_cause(parser)));
 }
 
-/* The loader takes quadratic time on deep nesting, so look before loading. */
+static bool
+has_anchor(const yaml_event_t *e)
+{
+	switch (e->type) {
+	case YAML_SCALAR_EVENT:
+		return (e->data.scalar.anchor != nullptr);
+	case YAML_SEQUENCE_START_EVENT:
+		return (e->data.sequence_start.anchor != nullptr);
+	case YAML_MAPPING_START_EVENT:
+		return (e->data.mapping_start.anchor != nullptr);
+	default:
+		return (false);
+	}
+}
+
+/* The loader takes quadratic time on nesting and on anchors, so look first. */
 static bool
 check_shape(yaml_parser_t *parser, const char *name, GError **err)
 {
 	yaml_event_t event;
 	yaml_event_type_t type;
-	int depth = 0, documents = 0;
+	int anchors = 0, depth = 0, documents = 0;
 	size_t line;
 
 	do {
@@ -45,7 +61,12 @@ check_shape(yaml_parser_t *parser, const char *name, GError **err)
 			return (syntax_error(parser, name, err));
 		type = event.type;
 		line = event.start_mark.line + 1;
+		anchors += has_anchor(&event);
 		yaml_event_delete(&event);
+		if (anchors > MAX_ANCHORS)
+			return (bad_input(err,
+			    "%s:%zu: more than the limit of %d anchors", name,
+			    line, MAX_ANCHORS));
 		depth += type == YAML_SEQUENCE_START_EVENT ||
 		    type == YAML_MAPPING_START_EVENT;
 		depth -= type == YAML_SEQUENCE_END_EVENT ||

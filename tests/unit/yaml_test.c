@@ -82,6 +82,21 @@ TABLE_TEST(a_mistake_is_named_with_its_place, nitems(mistakes))
 }
 END_TEST
 
+/* 90,000 of them fit in a scenario, and took libyaml twelve seconds. */
+TEST(anchors_are_limited)
+{
+	g_autoptr(GString) text = g_string_new("names:\n");
+	struct thing t;
+
+	for (int i = 0; i < 1000; i++)
+		g_string_append_printf(text, "- &a%d x\n", i);
+	ck_assert_ptr_null(read_thing(text->str, &t));
+	g_strfreev(t.names);
+	ck_assert_str_eq(read_thing(g_string_append(text, "- &b []")->str, &t),
+	    "f:1002: more than the limit of 1000 anchors");
+}
+END_TEST
+
 static char *
 write_thing(GRand *r, const struct thing *t)
 {
