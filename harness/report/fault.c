@@ -15,13 +15,13 @@ stem_length(const char *kind)
 	return ((int)(end != nullptr ? (size_t)(end - kind) : strlen(kind)));
 }
 
-/* Each race has an interleaving of its own to show. */
+/* Each shrunk race needs something of its own, and so stands alone. */
 static char *
 key_of(const struct reported *f)
 {
 	return (g_strdup_printf("%s\n%.*s\n%d\n%p\n%s", f->rule,
 	    stem_length(f->kind), f->kind, f->known,
-	    result_moments(f->result) > 0 ? f->result : nullptr, f->location));
+	    f->result->needs != nullptr ? f->result : nullptr, f->location));
 }
 
 /* Into all_rules[]; that of its last entry, NULL, if the rule is not there. */

@@ -191,6 +191,15 @@ def test_markdown_sets_the_users_text_as_code(story):
         NASTY_NAME in STORIES[story.name])
 
 
+def test_a_scenario_with_threads_gives_one_fault_for_its_profiles(pmcsim):
+    """It gave one for each, as if a search had found them apart."""
+    plant(pmcsim.folder / "a.diff", PANIC)
+    done = pmcsim("check", "a.diff", "--only", "race-two-starts", "--format",
+                  "sarif", status=1)
+    [result] = json.loads(done.stdout)["runs"][0]["results"]
+    assert result["occurrenceCount"] == 2
+
+
 def without_time(text):
     return [part for part in text.split() if not part.startswith("timestamp")]
 

@@ -40,6 +40,8 @@ label_count(double value)
 		snprintf(t.s, sizeof(t.s), "%.7g G", value / 1e9);
 	else if (value >= 1e6)
 		snprintf(t.s, sizeof(t.s), "%.7g M", value / 1e6);
+	else if (value >= 1e5)
+		snprintf(t.s, sizeof(t.s), "%.7g k", value / 1e3);
 	else
 		snprintf(t.s, sizeof(t.s), "%.7g", value);
 	return (t);
