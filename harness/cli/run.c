@@ -133,6 +133,24 @@ check_suffix(const struct run_options *o, GError **err)
 		o->output));
 }
 
+/* Whichever was finished last would replace the other. */
+static bool
+check_apart(const char *output, char *const *reports, GError **err)
+{
+	for (; output != nullptr && reports != nullptr && *reports != nullptr;
+	    reports++) {
+		g_autofree char *ours = g_canonicalize_filename(
+		    output, nullptr);
+		g_autofree char *theirs = g_canonicalize_filename(
+		    *reports, nullptr);
+
+		if (strcmp(ours, theirs) == 0)
+			return (bad_input(
+			    err, "-o and --report both name %s", output));
+	}
+	return (true);
+}
+
 static bool
 check_options(const struct run_options *o, const char *subject, GError **err)
 {
@@ -144,7 +162,9 @@ check_options(const struct run_options *o, const char *subject, GError **err)
 		    "standard input cannot be both the subject and the trace"));
 	return (check_choice("--format", o->common.format, formats, err) &&
 	    check_suffix(o, err) && output_spares(o->output, o->trace, err) &&
-	    output_spares(o->output, subject, err));
+	    output_spares(o->output, subject, err) &&
+	    outputs_spare(o->common.reports, o->trace, err) &&
+	    check_apart(o->output, o->common.reports, err));
 }
 
 static enum status

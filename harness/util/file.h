@@ -36,6 +36,7 @@ void file_remove_tree(const char *path);
 /* output.c */
 bool output_is_standard(const char *path);
 bool output_spares(const char *path, const char *input, GError **err);
+bool outputs_spare(char *const *paths, const char *input, GError **err);
 bool output_open(struct output *out, const char *path, GError **err);
 bool output_takes_binary(const struct output *out, GError **err);
 bool output_close(struct output *out, GError **err);

@@ -102,8 +102,16 @@ output_spares(const char *path, const char *input, GError **err)
 	    bad_input(err, "%s is an input, and would be overwritten", path));
 }
 
-/* The file that it replaces, if any, must be writable and passes on its mode.
- */
+bool
+outputs_spare(char *const *paths, const char *input, GError **err)
+{
+	for (; paths != nullptr && *paths != nullptr; paths++)
+		if (!output_spares(*paths, input, err))
+			return (false);
+	return (true);
+}
+
+/* A file that it replaces must be writable, and passes on its mode. */
 static int
 open_temporary(struct output *out, const struct stat *old)
 {

@@ -181,6 +181,7 @@ def test_a_json_file_gets_the_report(pmcsim):
     ("--busy 0.5", "go with --trace"),
     ("--trace t --cpus 1", "has rows for CPU 1"),
     ("--trace t -o t", "would be overwritten"),
+    ("-o s.txt --report ./s.txt", "both name s.txt"),
     ("- --trace -", "both the subject and the trace"),
     ("--profile guest-nopmu -o s.csv", "nothing was sampled"),
     ("-o absent/s.csv", "cannot write absent/s.csv"),
@@ -189,3 +190,10 @@ def test_bad_usage_is_named_and_writes_nothing(pmcsim, options, message):
     (pmcsim.folder / "t").write_text("time_s,cpu,mhz\n0,1,1000\n")
     assert message in pmcsim("run", *options.split(), status=2).stderr
     assert [path.name for path in pmcsim.folder.iterdir()] == ["t"]
+
+
+def test_a_report_spares_the_recording(pmcsim):
+    """Both may end in .txt, and the report once took the recording's place."""
+    (pmcsim.folder / "t.txt").write_text("time_s,cpu,mhz\n0,1,1000\n")
+    done = pmcsim("run", "--trace", "t.txt", "--report", "t.txt", status=2)
+    assert "would be overwritten" in done.stderr
