@@ -12,6 +12,11 @@
 #include "harness/subject/shape.h"
 #include "harness/subject/surroundings.h"
 
+#define CHANGES_CODE "it removes or changes hwpmc's own code"
+#define IS_FRAGMENT                                                            \
+	"it does not add whole statements or declarations, so it changes the " \
+	"meaning of hwpmc's own code"
+
 /* A brace changes a statement's meaning, so a pattern must ask for it. */
 static bool
 is_landmark(const GPtrArray *words, char *const *patterns)
@@ -140,18 +145,20 @@ place_change(const char *path, const char *heading, struct change *c,
 	enum shape shape;
 
 	*seam = nullptr;
+	/* Below code, a line that begins with a star is no comment's. */
+	if (before.tokens->len > 0 && !before.opens_comment &&
+	    (added.closes_comment || removed.closes_comment))
+		return (bad_input(
+		    err, c->removed->len > 0 ? CHANGES_CODE : IS_FRAGMENT));
 	if (g_string_equal(removed.tokens, added.tokens) &&
 	    (added.opens_comment == removed.opens_comment ||
 		(c->removed->len == 0 && added.closes_comment)))
 		return (true);
 	if (removed.tokens->len > 0)
-		return (
-		    bad_input(err, "it removes or changes hwpmc's own code"));
+		return (bad_input(err, CHANGES_CODE));
 	shape = slide_to_whole(c);
 	if (shape == FRAGMENT)
-		return (bad_input(err,
-		    "it does not add whole statements or declarations, so it "
-		    "changes the meaning of hwpmc's own code"));
+		return (bad_input(err, IS_FRAGMENT));
 	if (shape <= DEFINITIONS) {
 		*seam = shape == DIRECTIVES ? SEAM_HEAD : SEAM_BODY;
 		return (true);

@@ -87,6 +87,10 @@ static const struct row refused[] = {
 	{ AMD, "", " \tif (a)\n" HOOK RELOAD, "whole statements" },
 	{ AMD, "", "+#if 0\n" RELOAD, "whole statements" },
 	{ AMD, "", "+/*\n" RELOAD "+*/\n", "whole statements" },
+	/* These two were taken for comments, and dropped. */
+	{ AMD, "", " \tv = a\n+\t    * 2\n \t    + 1;\n", "whole statements" },
+	{ AMD, "", " \tv = a\n-\t    * 2;\n+\t    * 3;\n",
+	    "removes or changes" },
 	{ AMD, "", " \ta();\n" HOOK " \tb();\n", "shows no place" },
 	{ AMD, "amd_describe(int cpu)", RELOAD HOOK, "in amd_describe" },
 	{ AMD, "amd_intr(struct trapframe *)", HOOK, "it has no context" },
