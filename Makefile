@@ -83,8 +83,11 @@ e2e: $(B)/pmcsim
 
 test: unit e2e
 
+BENCH ?= $(wildcard tests/bench/bench*.py)
+
 bench: $(B)/pmcsim
-	$(PYTHON) tests/bench/bench.py $(B)/pmcsim $(SUBJECT)
+	$(foreach script,$(BENCH), \
+	    $(PYTHON) $(script) $(B)/pmcsim $(SUBJECT) && echo &&) true
 
 SCRIPTS += .ci/run ci/compiler ci/gate ci/setup ci/test harness/util/embed.sh \
 	tests/lint-kernel-code
