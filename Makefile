@@ -79,7 +79,7 @@ unit: $(B)/unit
 	$(B)/unit
 
 e2e: $(B)/pmcsim
-	PMCSIM=$(abspath $(B)/pmcsim) $(PYTHON) -m pytest -q -rs tests/e2e
+	PMCSIM=$(abspath $(B)/pmcsim) $(PYTHON) -m pytest -q -rs -n auto tests/e2e
 
 test: unit e2e
 

@@ -111,7 +111,8 @@ ordeal_judge(struct ordeal *o, const struct mutant *m)
 		return (v);
 	if (mutant != nullptr) {
 		engine_prepare(mutant);
-		if (strcmp(digest = digest_of(mutant), original) == 0)
+		digest = digest_of(mutant);
+		if (strcmp(digest, original) == 0)
 			return ((struct verdict){ FATE_SAME_CODE });
 		v.fate = is_caught(o, mutant, &v, &error) ? FATE_KILLED :
 							    FATE_SURVIVED;

@@ -51,7 +51,8 @@ heap_alloc(size_t size, int flags)
 	block = zone_alloc(ZONE_BLOCKS, sizeof(*block));
 	*block = (struct allocation){ (uintptr_t)p, size,
 		.made_in = kern.td->call->op };
-	engine_trail(&block->trail);
+	if (!kern.is_quiet)
+		engine_trail(&block->trail);
 	nblocks++;
 	live++;
 	return (p);
@@ -89,8 +90,24 @@ heap_free(void *p)
 		    "frees memory that holds a lock that was never destroyed");
 	block->is_free = true;
 	live--;
-	engine_trail(&block->trail);
+	if (!kern.is_quiet)
+		engine_trail(&block->trail);
 	memset(shadow_of(block->start), FORBIDDEN, granules(block->size));
+}
+
+/* Without a search for its block, which most accesses can be spared. */
+static bool
+is_plainly_allowed(uintptr_t address, size_t size)
+{
+	const uint8_t *shadow = shadow_of(address), *last;
+
+	if (size > RED_ZONE)
+		return (false);
+	for (last = shadow_of(address + size - 1); shadow < last; shadow++)
+		if (*shadow != 0)
+			return (false);
+	return (*last == 0 ||
+	    (*last != FORBIDDEN && (address + size - 1) % GRANULE < *last));
 }
 
 void
@@ -99,9 +116,8 @@ heap_check(const volatile void *p, size_t size, bool write)
 	uintptr_t address = (uintptr_t)p;
 	const struct allocation *block;
 
-	if (size == 0 ||
-	    (address % GRANULE + size <= GRANULE &&
-		!heap_is_suspect(address)) ||
+	if (size == 0 || !zone_has(ZONE_HEAP, address) ||
+	    is_plainly_allowed(address, size) ||
 	    (block = heap_find(address)) == nullptr)
 		return;
 	if (block->is_free || size > block->size ||

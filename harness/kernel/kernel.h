@@ -127,6 +127,7 @@ struct kernel {
 	struct kthread *actors; /* every thread but the workloads */
 	struct kproc *proc0;
 	bool is_parked; /* the workloads are halted, with the ticks running */
+	bool is_quiet;	/* nobody will ask where anything happened */
 	bool is_observing;
 	bool has_real_nmis; /* in a guest; nobody polls for them */
 

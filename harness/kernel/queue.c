@@ -67,7 +67,8 @@ stuck(void)
 {
 	struct kthread *td = kern.actors;
 
-	for (struct kthread *other = td; other != nullptr; other = other->next)
+	for (struct kthread *other = td->next; other != nullptr;
+	    other = other->next)
 		if (blame(other) > blame(td))
 			td = other;
 	kern.td = td;

@@ -31,6 +31,7 @@ struct account {
 	uint64_t read[2]; /* its last MPERF and APERF */
 	bool began_upset; /* they went back before the counter was enabled */
 	const struct call *loader; /* the last start to load a counter */
+	uint64_t loaded;	   /* and which */
 	uint32_t userlands;	   /* counters that a system call loaded last */
 
 	/* The NMI in progress. */
@@ -108,12 +109,22 @@ on_hardclock(const struct event *ev)
 		a->reader = nullptr;
 }
 
-/* Intel's one control register has a start enable others' counters as well. */
-static bool
-is_starts_own(const struct account *a, const struct event *ev)
+/*
+ * The session that this counter is enabled for, if any.  Intel has one control
+ * register, so a start can enable others' counters, and others a start's.
+ */
+static struct session *
+starter_of(const struct account *a, const struct event *ev)
 {
-	return ((a->userlands & BIT(ev->a)) == 0 &&
-	    (a->loader == ev->call || !is_samplers(a, ev->a)));
+	struct session *s;
+
+	if (a->loader != nullptr && a->loaded == ev->a &&
+	    (s = session_of(a->loader))->state == SESSION_STARTING)
+		return (s);
+	if (ev->call->op != OP_START || (a->userlands & BIT(ev->a)) != 0 ||
+	    is_samplers(a, ev->a))
+		return (nullptr);
+	return (session_of(ev->call));
 }
 
 /* A baseline that was read a while before the counter began to count. */
@@ -133,20 +144,20 @@ note_lead_in(struct account *a)
 static void
 on_enable(const struct event *ev)
 {
-	struct session *s = ev->call->op == OP_START ? session_of(ev->call) :
-						       nullptr;
 	struct account *a = &accounts[ev->cpu];
+	struct session *s = starter_of(a, ev);
 	const struct sim_cpu *cpu = ev->detail;
 	const struct sim_counter *c = &cpu->counters[ev->a];
-	bool is_first = s != nullptr && a->session != s && is_starts_own(a, ev);
+	bool is_first = s != nullptr && a->session != s;
 	struct pmi armed;
 
 	if (!is_first && !(is_samplers(a, ev->a) && a->is_stalled))
 		return;
 	a->open = (struct interval){
 		.reload = ev->b,
-		.slack_ps = a->reader == ev->call ? ev->time_ps - a->read_ps :
-						    0,
+		.slack_ps = a->reader == (is_first ? s->start : ev->call) ?
+		    ev->time_ps - a->read_ps :
+		    0,
 		.origin = is_first ? AFTER_START : AFTER_STALL,
 	};
 	a->enabled_ps = ev->time_ps;
@@ -216,9 +227,11 @@ on_load(const struct event *ev)
 		a->foreign++;
 	} else if (ev->call->op == OP_START) {
 		a->loader = ev->call;
+		a->loaded = ev->a;
 		a->userlands &= ~BIT(ev->a);
 	} else if (ev->call->starts_pmc) {
 		a->userlands |= BIT(ev->a);
+		a->loader = a->loaded != ev->a ? a->loader : nullptr;
 		/* A stop that has let go of the counter may not have returned
 		 * yet. */
 		if (is_samplers(a, ev->a) && a->session->may_have_ended)

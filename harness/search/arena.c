@@ -78,6 +78,7 @@ arena_play(struct race *race, const struct cue *cue)
 	snapshot_restore();
 	memcpy(&outcome, before,
 	    offsetof(struct outcome, findings[before->nfindings]));
+	kern.is_quiet = facts.is_quiet;
 	play.race = race;
 	play.is_brief = cue->is_brief;
 	schedule_begin(race, cue);

@@ -29,6 +29,7 @@ static struct hold {
 	uint64_t sign;
 	uint32_t length;
 	uint32_t nudged_at;
+	bool is_over;
 } held[MAX_NUDGES];
 static unsigned nheld;
 
@@ -93,8 +94,16 @@ resume(const struct event *ev, uint32_t step)
 			continue;
 		last.sign = held[i].sign;
 		last.began = step - held[i].length;
-		last.was_held = true;
+		last.was_held = held[i].is_over = true;
 	}
+}
+
+/* Whether this leg began a call while another was held. */
+static bool
+is_intruding(void)
+{
+	return ((uint8_t)last.sign == EV_CALL && !last.was_held && nheld > 0 &&
+	    !held[nheld - 1].is_over);
 }
 
 static void
@@ -107,6 +116,11 @@ mark(const struct event *ev)
 
 	if (ev->kind == EV_NUDGE && nheld < MAX_NUDGES)
 		held[nheld++] = (struct hold){ last.sign, length, step };
+	else if (is_intruding())
+		course.is_telling |=
+		    note(mix(mix(mix(0, last.sign), held[nheld - 1].sign),
+			MIN(length, LONG_LEG))) &&
+		    length < LONG_LEG;
 	else if (ev->kind != EV_RESUME &&
 	    note(mix(mix(mix(0, last.sign), sign), MIN(length, LONG_LEG))))
 		course.is_telling |= last.was_held && length < LONG_LEG;
@@ -123,7 +137,8 @@ course_observe(const struct event *ev)
 {
 	static const uint64_t marks = 1UL << EV_CALL | 1UL << EV_RETURN |
 	    1UL << EV_NMI | 1UL << EV_IRET | 1UL << EV_HARDCLOCK |
-	    1UL << EV_NUDGE | 1UL << EV_RESUME | 1UL << EV_JOIN;
+	    1UL << EV_NUDGE | 1UL << EV_RESUME | 1UL << EV_JOIN |
+	    1UL << EV_INJECT;
 
 	course.hash = mix(course.hash,
 	    ev->time_ps + (ev->a << 7) + ev->b * 3 + ev->kind + (ev->cpu << 6));

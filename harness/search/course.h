@@ -24,7 +24,7 @@ struct leg {
 struct course {
 	uint64_t hash;	 /* of every event */
 	bool is_new;	 /* in part, to this worker */
-	bool is_telling; /* code that was held then took a new path */
+	bool is_telling; /* a hold has sent some code down a new path */
 	bool has_joined;
 	unsigned nlegs;
 	struct leg legs[MAX_LEGS]; /* until the threads have finished */

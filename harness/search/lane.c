@@ -149,7 +149,8 @@ lane_play(const struct search *s, uint32_t lane, int fd)
 	GRand *dice;
 
 	run_answers_to(fd);
-	if ((plan = lane_plan(s, lane, &dice, &error)) == nullptr)
+	plan = lane_plan(s, lane, &dice, &error);
+	if (error != nullptr)
 		run_cannot("%s", error->message);
 	g_strlcpy(
 	    l.lead.vendor, vendor_of(&plan->machine), sizeof(l.lead.vendor));

@@ -54,10 +54,8 @@ needs_of_plan(const struct plan *plan)
 {
 	struct race race = *plan->race;
 
-	for (race.nnudges = 0; race.nnudges < plan->anchors->len;
-	    race.nnudges++)
-		race.nudges[race.nnudges].action =
-		    ANCHOR(plan, race.nnudges)->action;
+	for (unsigned i = 0; i < plan->anchors->len; i++)
+		race.nudges[race.nnudges++].action = ANCHOR(plan, i)->action;
 	return (needs_names(needs_of_race(plan, &race)));
 }
 

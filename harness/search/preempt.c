@@ -139,6 +139,7 @@ release_ps(enum action action)
 unsigned
 preempt_choices(void)
 {
+	enum sim_activity activity = kern.cpu->sim.activity;
 	uint64_t spare_ps = BUDGET_PS - held_ps;
 	unsigned choices = 0;
 	struct trail trail;
@@ -148,11 +149,12 @@ preempt_choices(void)
 		return (0);
 	if (is_urgent(kern.td))
 		spare_ps = MIN(spare_ps, URGENT_BUDGET_PS - urgent_ps);
-	if (kern.cpu->sim.activity != SIM_RUNNING)
-		sim_set_activity(&kern.cpu->sim, SIM_RUNNING);
+	/* A CPU that was halted is awake for as long as it is held. */
+	sim_set_activity(&kern.cpu->sim, SIM_RUNNING);
 	for (enum action a = 0; a < NACTIONS; a++)
 		if (release_ps(a) - kern.now_ps <= spare_ps)
 			choices |= BIT(a);
+	sim_set_activity(&kern.cpu->sim, activity);
 	kern.writes_back = is_mid_instruction(trail.pc[0]);
 	return (kern.writes_back ? choices & BIT(ACT_YIELD) : choices);
 }
@@ -193,6 +195,7 @@ preempt(enum action action, uint32_t step)
 		cpu_poll();
 		--*kern.td->critnest;
 	} else {
+		sim_set_activity(&kern.cpu->sim, SIM_RUNNING);
 		hold(action, release_ps(action));
 	}
 	emit(EV_RESUME, action, step, nullptr);

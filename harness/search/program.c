@@ -14,6 +14,7 @@ enum {
 	FAILING = NVERBS, /* a start */
 	USER_BEGINS,	  /* to sample */
 	USER_ENDS,
+	LURKING, /* a wait that takes no time to speak of */
 	NKINDS,
 };
 
@@ -38,6 +39,8 @@ kind_of(const struct step *s)
 		return (USER_BEGINS);
 	if (s->verb == DO_PMCSTAT && s->choice == PMCSTAT_EXIT)
 		return (USER_ENDS);
+	if (s->verb == DO_WAIT && s->value < PS_PER_US)
+		return (LURKING);
 	return (s->fail != FAIL_NOTHING ? FAILING : (int)s->verb);
 }
 
@@ -119,21 +122,35 @@ append_disturbance(struct race *race, int thread, int kind)
 {
 	int i = 0;
 
-	while (i < race->nmoves && race->moves[i].thread == 0 &&
-	    PALETTE(world, race->moves[i].step)->verb != DO_WAIT)
+	while (i < race->nmoves &&
+	    kind_of(PALETTE(world, race->moves[i].step)) != DO_WAIT)
 		i++;
 	if (below(2) == 0) {
 		append(race, thread, DO_WAIT);
-		if (below(4) != 0 && race->moves[i].thread == 0)
+		if (below(4) != 0)
 			race->moves[race->nmoves - 1].step =
 			    race->moves[i].step;
 	}
+	if (below(2) == 0)
+		append(race, thread, LURKING);
 	if (kind == USER_BEGINS && below(2) == 0)
 		append_session(race, thread, USER_BEGINS, -1, USER_ENDS);
 	else
 		append(race, thread, kind);
 	if (kind == DO_START && below(2) == 0)
 		append(race, thread, DO_WAIT);
+}
+
+/* A roll-back frees in haste, so have a thread ready on another CPU. */
+static void
+append_failure(struct race *race, int rival)
+{
+	append(race, 0, FAILING);
+	race->cpus[1] =
+	    (uint16_t)((PALETTE(world, race->moves[0].step)->cpu + 1) %
+		(int)world->cpus);
+	append(race, 1, LURKING);
+	append(race, 1, rival);
 }
 
 void
@@ -145,8 +162,12 @@ program_draw(struct race *race)
 	race->nmoves = race->nnudges = 0;
 	for (int t = 0; t < race->nthreads; t++)
 		race->cpus[t] = (uint16_t)below(world->cpus);
-	if (swarm[0] == FAILING)
-		append(race, 0, FAILING);
+	if (swarm[0] == FAILING) {
+		/* An exit reads hwpmc's lists without its lock. */
+		append_failure(race, below(2) == 0 ? DO_PROCESS : swarm[1]);
+		if (below(2) == 0)
+			return;
+	}
 	for (int n = below(6) == 0 ? 2 : 1; n > 0; n--)
 		append_session(
 		    race, 0, DO_START, below(4) == 0 ? swarm[0] : -1, DO_STOP);

@@ -42,8 +42,10 @@ copy(struct writer *w, yaml_node_t *node)
 	yaml_node_t *item;
 	int to;
 
-	if (node->type == YAML_SCALAR_NODE)
-		return (scalar(w->to, text = bind_text(&w->source, node)));
+	if (node->type == YAML_SCALAR_NODE) {
+		text = bind_text(&w->source, node);
+		return (scalar(w->to, text));
+	}
 	if (node->type == YAML_SEQUENCE_NODE) {
 		to = yaml_document_add_sequence(w->to, nullptr, 0);
 		for (size_t i = 0; (item = bind_item(&w->source, node, i)); i++)

@@ -137,7 +137,7 @@ choose_plainly(enum strategy strategy)
 }
 
 /*
- * Where a yield has changed what the code did, the two threads share something
+ * Where a yield has changed what some code did, the two threads share something
  * just there.  Try yielding back at each of the other's next steps.
  */
 static bool
@@ -162,7 +162,7 @@ remember(void)
 	const struct race *r = &last.race;
 
 	corpus[nentries++ % CORPUS_SIZE] = last;
-	if (course.is_telling && r->nnudges < MAX_DEPTH &&
+	if (course.is_telling && r->nnudges > 0 && r->nnudges < MAX_DEPTH &&
 	    ntelling < MAX_DEPTH &&
 	    r->nudges[r->nnudges - 1].action == ACT_YIELD) {
 		telling[ntelling] = last;

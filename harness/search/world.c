@@ -8,8 +8,12 @@
 	(((const char *const[]){ __VA_ARGS__ })[g_rand_int(dice) % \
 	    nitems(((const char *const[]){ __VA_ARGS__ }))])
 
-/* Waits are multiples of the periods, so that things happen at one instant. */
+/*
+ * Waits are multiples of the periods, so that things happen at one instant. The
+ * shortest only lets the other threads go first.
+ */
 static const char *const menu[] = {
+	"wait: 1ns",
 	"wait: 100us",
 	"wait: 250us",
 	"wait: 500us",

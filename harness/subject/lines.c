@@ -72,7 +72,7 @@ line_at(uintptr_t address)
 	return (low > 0 ? r[low - 1].line : (struct source_line){ "", 0 });
 }
 
-/* With single blanks; NULL if a scenario could not hold it as it is. */
+/* With single blanks; NULL for a brace, or what a scenario could not hold. */
 char *
 lines_text(const struct subject *s, const char *location)
 {
@@ -93,7 +93,7 @@ lines_text(const struct subject *s, const char *location)
 			g_string_append_c(plain, *text);
 		else if (plain->len > 0 && g_ascii_isgraph(text[1]))
 			g_string_append_c(plain, ' ');
-	return (g_string_free(plain, plain->len == 0));
+	return (g_string_free(plain, plain->len <= 1));
 }
 
 const struct place *

@@ -13,14 +13,15 @@ from planted import UNMODELLED, plant
 
 RACES = TOP / "fixtures/races"
 
-# The rule that each breaks, and how many nudges that takes.
+# The rule that each breaks, and how many nudges that takes at least.  A
+# thread that waits for a lock gives way with none.
 PLANTED = {
     "argument-late": ("callback", 1),
     "busy-before-lock": ("errno", 1),
     "clear-after-unlock": ("callback", 1),
     "clock-after-start": ("freq-value", 1),
     "drain-unmasked": ("sample-spurious", 1),
-    "hook-before-lock": ("panic", 1),
+    "hook-before-lock": ("panic", 0),
     "lost-update": ("panic", 1),
     "peek-then-free": ("memory", 1),
     "running-before-write": ("panic", 1),
@@ -81,8 +82,8 @@ def test_a_planted_race_is_found_shrunk_and_replayed(pmcsim, name):
     for finding in found:
         race = scenario_of(pmcsim, finding)
         moves = sum(len(thread["steps"]) for thread in race["threads"])
-        assert len(race["schedule"]) >= depth
-        assert moves + len(race["schedule"]) <= 20
+        nudges = len(race.get("schedule", []))
+        assert nudges >= depth and moves + nudges <= 20
     again = pmcsim.json("replay", found[0]["case"], diff, status=1)
     assert found[0]["message"] in [f["message"] for f in again["findings"]]
 
