@@ -16,6 +16,7 @@
 #define CORPUS_SIZE 128
 #define FOLLOW_UPS 8
 #define USUAL_LENGTH 1500
+#define SHORT_LENGTH 400
 
 struct entry {
 	struct race race;
@@ -27,6 +28,7 @@ struct entry {
 static struct entry last, corpus[CORPUS_SIZE], telling[MAX_DEPTH];
 static unsigned nentries, ntelling, schedules_left;
 static const struct tactics *tactics;
+static bool is_fresh;	 /* its program has not been changed */
 static bool is_dead_end; /* the last race panicked or hung */
 
 static unsigned
@@ -170,16 +172,29 @@ remember(void)
 	}
 }
 
+/* A short program costs little, and has few enough steps to try many. */
+static bool
+try_again(void)
+{
+	if (!is_fresh || course_length(&last.course) >= SHORT_LENGTH ||
+	    below(8) == 0)
+		return (is_fresh = false);
+	last.race.nnudges = 0;
+	extend();
+	return (true);
+}
+
 /* The newer an entry, the less has been made of it. */
 static void
 choose_steered(void)
 {
 	unsigned how = below(16), kept = MIN(nentries, CORPUS_SIZE);
 
-	if (follow_up())
+	if (follow_up() || try_again())
 		return;
 	if (how < 3 || kept == 0) {
 		schedules_left = 0;
+		is_fresh = true;
 		choose_plainly(
 		    how == 0 && below(4) == 0 ? STRATEGY_WALK : STRATEGY_PCT);
 		return;
