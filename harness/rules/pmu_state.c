@@ -15,9 +15,12 @@ struct state {
 
 static struct state (*found)[AUDIT_LOADED + 1];
 
-/* The call most likely to have left something: a failed start, or else stop. */
+/*
+ * The call most likely to have left something: a failed start, or else stop.
+ * A sampler that was never started has left nothing.
+ */
 static RUN_STATE struct trail suspect;
-static RUN_STATE bool has_failed_start;
+static RUN_STATE bool has_started, has_failed_start;
 
 static void
 begin(void)
@@ -107,7 +110,8 @@ on_audit(const struct event *ev)
 static void
 on_return(const struct event *ev)
 {
-	if (has_failed_start ||
+	has_started |= ev->call->op == OP_START;
+	if (!has_started || has_failed_start ||
 	    (ev->call->op != OP_START && ev->call->op != OP_STOP))
 		return;
 	has_failed_start = ev->call->op == OP_START && ev->a != 0;
