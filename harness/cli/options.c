@@ -1,6 +1,7 @@
 #include <sched.h>
 
 #include "harness/cli/cli.h"
+#include "harness/util/file.h"
 
 #define MAX_JOBS 256
 #define DEFAULT_OUT "pmcsim-out"
@@ -102,6 +103,9 @@ parse_options(const struct command *c, const GOptionEntry *entries,
 		return (
 		    bad_input(err, "usage: pmcsim %s [OPTION...]", synopsis));
 	*argv = g_renew(char *, given, most + 1);
+	for (unsigned i = 0; common != nullptr && i < count; i++)
+		if (!outputs_spare(common->reports, (*argv)[i], err))
+			return (false);
 	while (count <= most)
 		(*argv)[count++] = nullptr;
 	return (common == nullptr || check_common(common, err));

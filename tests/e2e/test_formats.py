@@ -254,3 +254,11 @@ def test_a_report_that_cannot_be_written_is_no_pass(pmcsim):
     (pmcsim.folder / "r.xml").symlink_to(Path("/dev/full"))
     done = pmcsim("check", *ONE_RUN, "--report", "r.xml", status=3)
     assert "No space left" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["check", "run", "fuzz", "boot"])
+def test_a_report_spares_the_subject(pmcsim, command):
+    """A diff that was saved as .txt was once replaced by its own report."""
+    plant(pmcsim.folder / "d.txt", PANIC)
+    done = pmcsim(command, "d.txt", "--report", "./d.txt", status=2)
+    assert "would be overwritten" in done.stderr
