@@ -3,13 +3,14 @@
 usage: bench_module.py PROGRAM [HWPMC.KO...]
 """
 import os
+import re
 import sys
 import tempfile
 
 from bench import measure, run_once
 
 # By engine: simulated seconds of 16 CPUs at 1 kHz, and race runs.
-SIZES = {"native": (60, 40000), "unicorn": (2, 3000)}
+SIZES = {"native": (60, 200000), "unicorn": (4, 8000)}
 
 
 def is_module(path):
@@ -23,10 +24,10 @@ def sample_rate(command, seconds):
 
 
 def race_rate(command, runs):
-    """Any real driver has findings; two sizes cancel out their shrinking."""
-    few, many = (run_once([*command, "--runs", str(n)]).cpu_s
-                 for n in (runs, 6 * runs))
-    return 5 * runs / (many - few)
+    """One worker's pace in the search alone, without the shrinking."""
+    report = run_once([*command, "--runs", str(runs), "--jobs", "1"]).report
+    return runs / float(
+        re.search(r"runs in (\S+) s", "\n".join(report["notes"]))[1])
 
 
 def bench(pmcsim, module):

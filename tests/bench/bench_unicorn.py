@@ -9,6 +9,7 @@ import sys
 import tempfile
 
 from bench import measure, run_once
+from bench_module import race_rate
 
 # Each engine gets about a second's work.
 WORK = (
@@ -22,6 +23,9 @@ WORK = (
 
 
 def rate(pmcsim, subject, engine, key, options):
+    if key == "runs":
+        return race_rate([pmcsim, "fuzz", *subject, "--engine", engine],
+                         int(options[-1]))
     cost = measure([pmcsim, *options, *subject, "--engine", engine])
     done = cost.report[key] + (cost.report["failed"] if key == "passed" else 0)
     return done / cost.cpu_s
