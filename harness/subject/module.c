@@ -151,8 +151,10 @@ import(struct loader *l, const char *name)
 		set = module_section(m, name + strlen("__stop_"));
 		return (set.start + set.size);
 	}
-	if ((address = l->resolve(name)) != 0 ||
-	    (address = l->resolve(alias = alias_of(name))) != 0)
+	if ((address = l->resolve(name)) != 0)
+		return (address);
+	alias = alias_of(name);
+	if ((address = l->resolve(alias)) != 0)
 		return (address);
 	g_ptr_array_add(m->missing, g_strdup(name));
 	return (m->whole.start + MISSING_OFFSET +
