@@ -20,6 +20,7 @@ static struct guest guest;
 static struct machine machine;
 static struct judge judge;
 static enum ending ending;
+static uint64_t waited_ps; /* since the last progress */
 
 static char *
 log_path_for(const struct plan *plan)
@@ -51,21 +52,22 @@ has_progressed(void)
 	return (true);
 }
 
-/* By QEMU's own CPU time, so that a busy host brings no false finding. */
+/*
+ * By QEMU's own CPU time and our own waits, so that a busy or suspended host
+ * brings no false finding.
+ */
 static bool
 has_time(void)
 {
 	static uint64_t cpu_ps;
-	static int64_t wall_us;
 
-	if (has_progressed() || wall_us == 0) {
+	if (has_progressed()) {
 		cpu_ps = machine_cpu_ps(&machine);
-		wall_us = g_get_monotonic_time();
+		waited_ps = 0;
 	}
 	return (guest.gdb_socket != nullptr ||
 	    (machine_cpu_ps(&machine) - cpu_ps < guest.timeout_ps &&
-		(uint64_t)(g_get_monotonic_time() - wall_us) / WALL_FACTOR <
-		    guest.timeout_ps / PS_PER_US));
+		waited_ps / WALL_FACTOR < guest.timeout_ps));
 }
 
 /* For the doorbell, or QEMU's end.  Returns false once time has run out. */
@@ -74,7 +76,7 @@ await(void)
 {
 	struct pollfd p = { machine.doorbell, POLLIN };
 
-	while (has_time())
+	for (; has_time(); waited_ps += LOOK_EVERY_MS * PS_PER_MS)
 		if (poll(&p, 1, LOOK_EVERY_MS) > 0)
 			return (true);
 	return (false);
