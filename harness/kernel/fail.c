@@ -31,11 +31,22 @@ fail_now(enum fallible what, int cpu)
 	return (true);
 }
 
-/* Clearing a row's configuration is part of recovering, and never fails. */
+static bool
+is_userlands(uintptr_t pm)
+{
+	const struct allocation *block = heap_find(pm);
+
+	return (block != nullptr && block->made_in == OP_SYSCALL);
+}
+
+/*
+ * Clearing a row's configuration is part of recovering, and never fails.  Nor
+ * does the restart of another's PMC, by a sweep within the call.
+ */
 static int
 method(int class, int cpu, uintptr_t ri, uintptr_t pm, uintptr_t last)
 {
-	if (pm != 0 && fail_now(armed.step, cpu))
+	if (pm != 0 && !is_userlands(pm) && fail_now(armed.step, cpu))
 		return (armed.step == FAIL_ALLOCATE ? BSD_EINVAL : BSD_EIO);
 	return ((int)engine_call(armed.methods[class], cpu, ri, pm, last));
 }

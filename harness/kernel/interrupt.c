@@ -86,6 +86,7 @@ cpu_nmi(struct kcpu *c, unsigned causes)
 	if (hwpmc.trap_calls_intr && hwpmc.intr != 0)
 		claimed = (int)kernel_upcall(
 			      &call, hwpmc.intr, (uintptr_t)tf, 0, 0) != 0;
+	cpu_outlast_skid();
 	td->interrupts--;
 	emit(EV_IRET, claimed, causes, &c->sim);
 	sim_iret(&c->sim);

@@ -21,6 +21,7 @@ struct account {
 	bool has_overflowed;
 	uint64_t overflow_tsc;
 	uint64_t overflow_ps;
+	uint64_t neighbour_ps; /* another's overflow, which may freeze ours */
 	bool is_stalled;
 	uint64_t
 	    stalled_awake_ps; /* wall time less halted time, at the stall */
@@ -189,6 +190,8 @@ on_overflow(const struct event *ev)
 		a->has_overflowed = true;
 		a->overflow_tsc = ev->b;
 		a->overflow_ps = ev->time_ps;
+	} else if (a->neighbour_ps == 0) {
+		a->neighbour_ps = ev->time_ps;
 	}
 }
 
@@ -304,14 +307,17 @@ on_iret(const struct event *ev)
 {
 	struct account *a = &accounts[ev->cpu];
 	uint64_t handler_ps = ev->time_ps - a->nmi_ps;
+	uint64_t frozen_ps = a->neighbour_ps != 0 ?
+	    ev->time_ps - a->neighbour_ps :
+	    0;
 
+	a->neighbour_ps = 0;
 	if (!is_samplers(a, a->counter))
 		return;
 	if (!a->is_ours && a->programmed == 0) {
 		/* A freeze can cost a part of a cycle as well. */
-		if (handler_ps + facts.profile->skid_ps != 0)
-			a->open.delay_ps += handler_ps +
-			    facts.profile->skid_ps + CYCLE_PS;
+		frozen_ps = MAX(frozen_ps, handler_ps + facts.profile->skid_ps);
+		a->open.delay_ps += frozen_ps != 0 ? frozen_ps + CYCLE_PS : 0;
 		return;
 	}
 	close_interval(ev, a, handler_ps);

@@ -26,8 +26,8 @@ static RUN_STATE uint64_t held_ps, urgent_ps, turns;
 static bool
 is_urgent(const struct kthread *td)
 {
-	return (
-	    td->interrupts > 0 || td->spinlocks > 0 || td == td->cpu->workload);
+	return (td->interrupts > 0 || td->spinlocks > 0 ||
+	    td == td->cpu->workload || td->cpu->workload->call->op != OP_NONE);
 }
 
 static bool
