@@ -16,7 +16,9 @@ string_of(const char *text)
 }
 
 /* Braces would be placeholders (section 3.11.5), and "[a](b)" a link. */
-static json_t *G_GNUC_PRINTF(1, 2) message_of(const char *format, ...)
+[[gnu::format(printf, 1, 2)]]
+static json_t *
+message_of(const char *format, ...)
 {
 	g_autoptr(GString) text = g_string_new(nullptr);
 	va_list ap;

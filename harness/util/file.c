@@ -17,11 +17,20 @@ builtin_text(const char *path)
 	return (nullptr);
 }
 
+/* A copy, so that closing it leaves standard input open. */
+static FILE *
+open_standard_input(void)
+{
+	int fd = dup(STDIN_FILENO);
+
+	return (fd >= 0 ? fdopen(fd, "r") : nullptr);
+}
+
 /* For reading; "-" is standard input. */
 FILE *
 file_open(const char *path, GError **err)
 {
-	FILE *f = strcmp(path, "-") == 0 ? fdopen(dup(STDIN_FILENO), "r") :
+	FILE *f = strcmp(path, "-") == 0 ? open_standard_input() :
 					   fopen(path, "re");
 
 	if (f == nullptr)
