@@ -99,7 +99,7 @@ scan_header(const char *text, long *old_start, struct counts *want)
 static bool
 looks_loose(const GArray *lines)
 {
-	struct counts want;
+	struct counts want = {};
 	const char *text;
 	long start, votes = 0;
 

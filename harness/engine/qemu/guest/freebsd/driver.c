@@ -152,8 +152,7 @@ call_driver(struct agent *a)
 	struct request *r = a->arg;
 
 	bsd_copyout((void *)handover->spare.start, USER_BUFFER, used[0]);
-	/* NOLINTNEXTLINE: abi_get() gives 0 only for a member that is absent.
-	 */
+	/* NOLINTNEXTLINE: abi_get() gives 0 only for an absent member. */
 	r->error = ((int (*)(void *, void *))abi_get(sysent, ABI->sy_call))(
 	    a->thread, r);
 	bsd_copyin(USER_BUFFER, (void *)handover->spare.start, used[0]);

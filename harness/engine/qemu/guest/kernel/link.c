@@ -125,7 +125,8 @@ bind_symbols(const Elf64_Shdr *table)
 	nsymbols = table->sh_size / sizeof(*symbols);
 	names = (char *)sections[table->sh_link].sh_addr;
 	for (size_t i = 1; i < nsymbols; i++) {
-		if ((sym = &symbols[i])->st_shndx == SHN_UNDEF)
+		sym = &symbols[i];
+		if (sym->st_shndx == SHN_UNDEF) /* NOLINT: it is loaded. */
 			sym->st_value = import(names + sym->st_name, i);
 		else if (sym->st_shndx < header->e_shnum)
 			sym->st_value += sections[sym->st_shndx].sh_addr;
