@@ -92,7 +92,8 @@ def test_gdb_stops_in_the_subject_with_its_source(pmcsim):
 def test_a_schedule_that_does_not_fit_is_no_pass(pmcsim):
     (pmcsim.folder / "mine").mkdir()
     (pmcsim.folder / "mine/lost.yaml").write_text(
-        "threads: [steps: [start: 1ms]]\nschedule: {do: tick, line: gone();}\n")
+        "threads: [steps: [start: 1ms]]\n"
+        "schedule: {do: tick, line: gone();}\n")
     report = pmcsim.json("check", "--scenarios", "mine", "--only", "lost",
                          status=2)
     assert report["passed"] == 0 and report["skipped"] > 0

@@ -17,15 +17,18 @@
 #define TRANSLATE_BLOCK \
 	UC_CTL(UC_CTL_TB_REQUEST_CACHE, 2, (unsigned)UC_CTL_IO_READ_WRITE)
 
-#define FUNCTIONS(X)                                                    \
-	X(close)                                                        \
-	X(context_alloc)                                                \
-	X(context_free)                                                 \
-	X(context_restore)                                              \
-	X(context_save)                                                 \
-	X(ctl) X(emu_start) X(emu_stop) X(hook_add) X(mem_map_ptr)      \
-	    X(mem_protect) X(open) X(reg_read_batch) X(reg_write_batch) \
-		X(strerror)
+#define FUNCTIONS(X)       \
+	X(close)           \
+	X(context_alloc)   \
+	X(context_free)    \
+	X(context_restore) \
+	X(context_save)    \
+	X(ctl)             \
+	X(emu_start)       \
+	X(emu_stop)        \
+	X(hook_add)        \
+	X(mem_map_ptr)     \
+	X(mem_protect) X(open) X(reg_read_batch) X(reg_write_batch) X(strerror)
 
 #define DECLARE(name) typeof(uc_##name) *(name);
 static struct {
