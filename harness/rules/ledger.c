@@ -278,10 +278,11 @@ close_interval(const struct event *ev, struct account *a, uint64_t handler_ps)
 	interval_measure(&a->open, &a->opened, &a->entry);
 	a->open.slack_ps += handler_ps;
 	a->open.peak_khz = MAX(a->open.peak_khz, cpu->core.khz);
-	a->open.delay_ps += a->overflow_ps < a->nmi_ps ?
-	    MAX(a->nmi_ps - a->overflow_ps, facts.profile->skid_ps) :
-	    a->overflow_ps - a->nmi_ps + facts.profile->skid_ps;
-	a->open.was_upset |= a->began_upset ||
+	a->open.delay_ps += MAX(
+	    a->nmi_ps - MIN(a->overflow_ps, a->nmi_ps), facts.profile->skid_ps);
+	/* An overflow within a handler leaves the interval's end unknown. */
+	a->open.is_steady &= a->overflow_ps <= a->nmi_ps;
+	a->open.was_upset |= a->began_upset || a->overflow_ps > a->nmi_ps ||
 	    cpu->perf_upsets != a->entry.perf_upsets;
 	a->began_upset = false;
 	pmi.programmed = a->programmed;

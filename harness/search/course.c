@@ -152,6 +152,17 @@ course_length(const struct course *c)
 	return (c->nlegs > 0 ? c->legs[c->nlegs - 1].last : 0);
 }
 
+/* How far into its leg a step is. */
+uint32_t
+course_depth(const struct course *c, uint32_t step)
+{
+	uint32_t began = 0;
+
+	for (unsigned i = 0; i < c->nlegs && c->legs[i].last < step; i++)
+		began = c->legs[i].last;
+	return (step - began);
+}
+
 /* How many of leg i's steps come after this one. */
 static uint32_t
 steps_after(const struct course *c, unsigned i, uint32_t after)
@@ -171,7 +182,7 @@ course_pick(const struct course *c, uint32_t after, GRand *dice)
 {
 	static const enum leg_kind kinds[] = { LEG_CALL, LEG_CALL, LEG_CALL,
 		LEG_CALL, LEG_RIVAL, LEG_RIVAL, LEG_RIVAL, LEG_RIVAL, LEG_NMI,
-		LEG_TICK };
+		LEG_TICK, LEG_TICK };
 	enum leg_kind kind = kinds[g_rand_int(dice) % nitems(kinds)];
 	uint32_t count[NLEG_KINDS] = {}, how = g_rand_int(dice), n, size;
 	unsigned i;
@@ -184,8 +195,12 @@ course_pick(const struct course *c, uint32_t after, GRand *dice)
 	for (i = 0; c->legs[i].kind != kind || n >= steps_after(c, i, after);
 	    i++)
 		n -= c->legs[i].kind == kind ? steps_after(c, i, after) : 0;
-	if (kind != LEG_RIVAL || how % 4 == 0)
+	if (kind == LEG_CALL || how % 4 == 0)
 		return ((struct nudge){ c->legs[i].last - n, ACT_ANY });
+	/* Every CPU ticks at the same instant, and often overflows at one. */
+	if (kind != LEG_RIVAL)
+		return ((struct nudge){
+		    c->legs[i].last - n, how % 4 == 1 ? ACT_ANY : ACT_YIELD });
 	size = steps_after(c, i, after);
 	if (how % 4 != 1)
 		n = how % 4 == 2 ? n % EDGE : size - 1 - n % EDGE;

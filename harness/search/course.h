@@ -35,6 +35,7 @@ extern struct course course;
 void course_begin(void);
 void course_observe(const struct event *ev);
 uint32_t course_length(const struct course *c);
+uint32_t course_depth(const struct course *c, uint32_t step);
 struct nudge course_pick(const struct course *c, uint32_t after, GRand *dice);
 
 #endif

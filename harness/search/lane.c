@@ -12,9 +12,9 @@
  * are longer, for steering to get deeper.  A shorter search is thus the
  * beginning of a longer one.
  */
-#define FIRST_LENGTH 256
+#define FIRST_LENGTH 512
 #define LANES_PER_DOUBLING 32
-#define DOUBLINGS 5
+#define DOUBLINGS 4
 #define MAX_LANES (1U << 24)
 
 #define SHARES 16 /* of one plan's exhaustive search */

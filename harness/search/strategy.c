@@ -101,10 +101,14 @@ extend(void)
 
 	if (r->nnudges == 0 || below(2) == 0)
 		add(course_pick(&last.course, after, tactics->dice));
-	else if (r->nudges[r->nnudges - 1].action == ACT_YIELD && below(2) == 0)
-		add((struct nudge){ after + near(), ACT_YIELD });
-	else
+	else if (r->nudges[r->nnudges - 1].action != ACT_YIELD || below(4) == 0)
 		add_nudge(after + near());
+	else if (below(2) == 0)
+		add((struct nudge){ after + near(), ACT_YIELD });
+	else /* The other may run the same code, to just past the same place. */
+		add((struct nudge){
+		    after + course_depth(&last.course, after) + below(8),
+		    ACT_YIELD });
 }
 
 static void

@@ -22,7 +22,7 @@ PLANTED = {
     "clock-after-start": ("freq-value", 1),
     "drain-unmasked": ("sample-spurious", 1),
     "hook-before-lock": ("panic", 0),
-    "lost-update": ("panic", 1),
+    "lost-update": ("panic", 2),
     "peek-then-free": ("memory", 1),
     "running-before-write": ("panic", 1),
     "shared-scratch": ("sample-field", 1),
