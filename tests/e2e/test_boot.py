@@ -196,6 +196,11 @@ def test_ten_boots_give_the_same_events(pmcsim, guest):
     assert len(streams) == 1 and streams.pop().count(" SAMPLE ") > 20
 
 
+def test_an_nmi_may_come_on_the_way_to_user_mode(pmcsim):
+    """The stand-in used to follow the user's frame pointer, and fault."""
+    assert pmcsim.json("boot", "--only=syscalls-short")["passed"] == 12
+
+
 def test_a_long_run_loses_nothing_between_chunks(pmcsim):
     own = write_scenario(pmcsim, "steps: [{start: 1ms}, {wait: 1000.5ms}]\n")
     assert pmcsim.json("boot", *own, "--only=mine@skylake")["samples"] == 2000

@@ -43,6 +43,9 @@ pmc_save_kernel_callchain(uintptr_t *pcs, int room, struct trapframe *tf)
 	int n = 0;
 
 	pcs[n++] = tf->tf_rip;
+	/* On the way to or from user mode, the frame pointer is the user's. */
+	if ((uintptr_t)f - td->td_kstack >= stack_size)
+		return (n);
 	for (; n < room && f->caller - td->td_kstack < stack_size;
 	    f = (struct frame *)f->caller)
 		pcs[n++] = f->return_pc;
