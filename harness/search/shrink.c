@@ -85,9 +85,43 @@ without_failure(int i)
 	return (false);
 }
 
+static bool
+is_user_sampling(int step)
+{
+	const struct step *s = PALETTE(arena_plan(), step);
+
+	return (s->verb == DO_PMCSTAT && s->choice == PMCSTAT_SAMPLE);
+}
+
+/* Where userland samples already, a second PMC of its own can fill the rings.
+ */
+static bool
+try_with_more_userland(const struct draft *base)
+{
+	struct move *m;
+	struct draft d;
+	int at = 0;
+
+	while (at < base->race.nmoves &&
+	    !is_user_sampling(base->race.moves[at].step))
+		at++;
+	for (unsigned step = 0;
+	    at < base->race.nmoves && step < arena_plan()->palette->len;
+	    step++) {
+		d = *base;
+		m = &d.race.moves[at];
+		memmove(m + 1, m, (d.race.nmoves++ - at) * sizeof(*m));
+		m->step = (uint8_t)step;
+		if (is_user_sampling((int)step) && try(&d))
+			return (true);
+	}
+	return (false);
+}
+
 /*
- * A fault of the base driver may have borrowed no more than an NMI from the
- * sampler.  Shown without it, it can be told from the patch's own.
+ * A fault of the base driver may have borrowed no more than an NMI or a full
+ * ring from the sampler.  Shown without it, it can be told from the patch's
+ * own.
  */
 static bool
 without_sampler(void)
@@ -100,7 +134,7 @@ without_sampler(void)
 			program_remove(&d.race, i);
 	if (d.race.nmoves == best.race.nmoves || d.race.nmoves == 0)
 		return (false);
-	if (try(&d) || try_blindly(&d))
+	if (try(&d) || try_with_more_userland(&d) || try_blindly(&d))
 		return (true);
 	/* Or a call, in which to be moved to another CPU. */
 	for (int t = 0; t < d.race.nthreads; t++)
