@@ -10,6 +10,7 @@
 
 static RUN_STATE uintptr_t nmi_handlers[MAX_NMI_HANDLERS];
 static RUN_STATE int nhandlers;
+static RUN_STATE int nrunning; /* CPUs that are in one of them */
 
 static bool
 takes_interrupts(const struct kthread *td)
@@ -80,9 +81,11 @@ cpu_nmi(struct kcpu *c, unsigned causes)
 	found.cpu = &c->sim;
 	emit(EV_NMI, causes, 0, &found);
 	td->interrupts++;
+	nrunning++;
 	for (int i = 0; i < nhandlers && !claimed; i++)
 		claimed = (int)kernel_upcall(
 			      &call, nmi_handlers[i], (uintptr_t)tf, 0, 0) != 0;
+	nrunning--;
 	if (hwpmc.trap_calls_intr && hwpmc.intr != 0)
 		claimed = (int)kernel_upcall(
 			      &call, hwpmc.intr, (uintptr_t)tf, 0, 0) != 0;
@@ -167,12 +170,15 @@ nmi_register_handler(uintptr_t handler)
 }
 EXPORT(nmi_register_handler, nmi_register_handler);
 
+/* As FreeBSD's does, it spins until no CPU is in the handler. */
 static void
 nmi_remove_handler(uintptr_t handler)
 {
 	for (int i = 0; i < nhandlers; i++)
 		if (nmi_handlers[i] == handler)
 			nmi_handlers[i] = nmi_handlers[--nhandlers];
+	while (nrunning > 0)
+		cpu_spend(PS_PER_US);
 }
 EXPORT(nmi_remove_handler, nmi_remove_handler);
 

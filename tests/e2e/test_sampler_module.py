@@ -47,3 +47,21 @@ def test_a_sampler_that_never_started_is_not_blamed(pmcsim, built):
     places = [f["location"] or "" for f in report["findings"]
               if f["rule"] == "pmu-state" and "start" not in f["needs"]]
     assert places and not any("hwpmc_sampler" in place for place in places)
+
+
+SHUTDOWN_IN_STOP = """version: 1
+cpus: 2
+machine: {skid: 1us, msr_cost: 40ns}
+threads:
+- {cpu: 0, steps: [{start: 500us}, {wait: 1ms}, {stop: now}]}
+- {cpu: 1, steps: [{wait: 1ms}, {module: shutdown}]}
+"""
+
+
+def test_removing_the_nmi_handler_waits_for_it(pmcsim, built):
+    """Shutdown went on to free core_pcpu under another CPU's handler."""
+    (pmcsim.folder / "race.yaml").write_text(SHUTDOWN_IN_STOP)
+    report = pmcsim.json("fuzz", built("15.0-ours-invariants"), "--scenario",
+                         "race.yaml", "--profile", "alderlake",
+                         "--exhaustive", 1, status=1)
+    assert faults(report) == {("panic", "assertion-null-pcpu-in-nmi")}
