@@ -121,6 +121,16 @@ play_all(struct lane *l)
 }
 
 static void
+begin_programs(const struct search *s, GRand *dice)
+{
+	program_begin(arena_plan(), dice);
+	if (s->retried != nullptr)
+		program_omit_sampler(s->retried->needs);
+	else if (s->subject->sample_start == 0)
+		program_omit_sampler(UINT64_MAX);
+}
+
+static void
 play_some(struct lane *l, GRand *dice)
 {
 	const struct search *s = l->search;
@@ -131,8 +141,7 @@ play_some(struct lane *l, GRand *dice)
 	bool is_brief;
 
 	if (!t.has_program)
-		program_begin(arena_plan(),
-		    s->subject->sample_start != 0 && !s->omits_sampler, dice);
+		begin_programs(s, dice);
 	do
 		race = strategy_play(&t, &is_brief);
 	while (!finish_run(l, race, is_brief) && l->tally.runs < runs);
@@ -149,7 +158,10 @@ lane_play(const struct search *s, uint32_t lane, int fd)
 	GRand *dice;
 
 	run_answers_to(fd);
-	plan = lane_plan(s, lane, &dice, &error);
+	plan = lane_plan(
+	    s, s->retried != nullptr ? s->retried->lane : lane, &dice, &error);
+	if (s->retried != nullptr)
+		g_rand_set_seed(dice, lane);
 	if (error != nullptr)
 		run_cannot("%s", error->message);
 	g_strlcpy(

@@ -20,6 +20,7 @@ enum {
 
 static const struct plan *world;
 static GRand *dice;
+static uint64_t wanted = UINT64_MAX; /* the kinds that may disturb */
 
 static struct {
 	uint8_t count;
@@ -44,9 +45,8 @@ kind_of(const struct step *s)
 	return (s->fail != FAIL_NOTHING ? FAILING : (int)s->verb);
 }
 
-/* With no sampler, userland's sessions take the place of its own. */
 void
-program_begin(const struct plan *w, bool with_sampler, GRand *d)
+program_begin(const struct plan *w, GRand *d)
 {
 	int kind;
 
@@ -56,10 +56,22 @@ program_begin(const struct plan *w, bool with_sampler, GRand *d)
 		kind = kind_of(PALETTE(w, i));
 		kinds[kind].steps[kinds[kind].count++] = (uint8_t)i;
 	}
-	if (!with_sampler) {
-		kinds[DO_START] = kinds[USER_BEGINS];
-		kinds[DO_STOP] = kinds[USER_ENDS];
-		kinds[FAILING] = kinds[DO_PROCESS];
+}
+
+/* Userland's sessions take its place, with disturbances of these needs only. */
+void
+program_omit_sampler(uint64_t needs)
+{
+	const struct step *s;
+
+	kinds[DO_START] = kinds[USER_BEGINS];
+	kinds[DO_STOP] = kinds[USER_ENDS];
+	kinds[FAILING] = kinds[DO_PROCESS];
+	wanted = 0;
+	for (unsigned i = 0; i < world->palette->len; i++) {
+		s = PALETTE(world, i);
+		if (s->verb > DO_STOP && (needs_of_step(s) & needs) != 0)
+			wanted |= UINT64_C(1) << kind_of(s);
 	}
 }
 
@@ -71,8 +83,12 @@ draw_disturbance(void)
 		DO_PROCESS, DO_PROCESS, USER_BEGINS, USER_BEGINS, USER_BEGINS,
 		DO_PMCSTAT, DO_MODULE, DO_MODULE, DO_BUSY, DO_BUSY, DO_MHZ,
 		DO_MPERF, DO_PMCCONTROL, DO_BIND };
+	int kind;
 
-	return (weighted[below(nitems(weighted))]);
+	do
+		kind = weighted[below(nitems(weighted))];
+	while ((wanted >> kind & 1) == 0);
+	return (kind);
 }
 
 /* A move that the race cannot have is left out. */

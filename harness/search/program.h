@@ -8,7 +8,8 @@
 struct plan *world_draw(const GPtrArray *profiles, GRand *dice, GError **err);
 
 /* program.c; for one world in each worker. */
-void program_begin(const struct plan *world, bool with_sampler, GRand *dice);
+void program_begin(const struct plan *world, GRand *dice);
+void program_omit_sampler(uint64_t needs);
 void program_draw(struct race *race);
 void program_change(struct race *race);
 void program_remove(struct race *race, int index);

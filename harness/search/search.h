@@ -13,7 +13,8 @@ struct search {
 	uint64_t seed;
 	enum strategy strategy;
 	int preemptions; /* for an exhaustive search; or -1 */
-	bool omits_sampler;
+	const struct lead
+	    *retried;  /* only its world and needs, and no sampler */
 	bool is_sweep; /* of one NMI only; see sweep.h */
 	unsigned jobs;
 	unsigned shard, shards;

@@ -141,39 +141,40 @@ is_shared(const struct lead *lead)
 	    (lead->needs & NEED(DO_PMCSTAT)) != 0);
 }
 
-static bool
-explains_shared(const struct lead *lead, const GArray *done)
-{
-	for (unsigned i = 0; i < done->len; i++)
-		if (is_shared(&SHRUNK(done, i)->lead) &&
-		    (lead == nullptr ||
-			lead_covers(lead, &SHRUNK(done, i)->lead)))
-			return (true);
-	return (false);
-}
-
 /*
  * A fault of userland's own PMCs may have been seen only beside the sampler,
- * which fills the rings for it.  A search without the sampler tells.
+ * which fills the rings for it.  A search of its world with no sampler tells.
  */
 static bool
-try_userland_alone(const struct search *s, GArray *done, GError **err)
+try_userland_alone(
+    const struct search *s, struct lead shared, GArray *done, GError **err)
 {
 	struct search alone = { s->subject, .seed = s->seed, .preemptions = -1,
-		.omits_sampler = true, .jobs = s->jobs, .shards = 1,
+		.retried = &shared, .jobs = s->jobs, .shards = 1,
 		.profiles = s->profiles,
 		.max_runs = engine_kind == ENGINE_NATIVE ? ALONE_RUNS :
 							   ALONE_RUNS / 10 };
 
-	if (s->plans != nullptr || s->was_interrupted ||
-	    !explains_shared(nullptr, done))
-		return (true);
 	if (!search_run(&alone, err))
 		return (false);
-	for (unsigned i = alone.leads->len; i-- > 0;)
-		if (!explains_shared(LEAD(alone.leads, i), done))
+	for (unsigned i = alone.leads->len; i-- > 0;) {
+		LEAD(alone.leads, i)->lane = shared.lane;
+		if (!lead_covers(LEAD(alone.leads, i), &shared))
 			g_array_remove_index(alone.leads, i);
+	}
 	return (shrink_all(s, alone.leads, done, err));
+}
+
+static bool
+explain_shared(const struct search *s, GArray *done, GError **err)
+{
+	g_array_sort(done, lead_compare);
+	for (unsigned i = 0, count = done->len; i < count; i++)
+		if (is_shared(&SHRUNK(done, i)->lead) &&
+		    !is_covered(&SHRUNK(done, i)->lead, done, i) &&
+		    !try_userland_alone(s, SHRUNK(done, i)->lead, done, err))
+			return (false);
+	return (true);
 }
 
 GPtrArray *
@@ -185,7 +186,8 @@ triage(const struct search *s, GError **err)
 	struct plan *plan;
 
 	if (!shrink_all(s, s->leads, done, err) ||
-	    !try_userland_alone(s, done, err))
+	    (s->plans == nullptr && !s->was_interrupted &&
+		!explain_shared(s, done, err)))
 		return (nullptr);
 	g_array_sort(done, lead_compare);
 	for (unsigned i = 0; i < done->len; i++) {

@@ -116,16 +116,16 @@ def test_the_plain_strategies_find_an_easy_race(pmcsim, strategy):
 
 def shards(pmcsim, count, *options):
     for i in range(1, count + 1):
-        pmcsim("fuzz", EASY, "--runs", 6000, "--shard", f"{i}/{count}",
+        pmcsim("fuzz", EASY, "--runs", 20000, "--shard", f"{i}/{count}",
                "--report", f"{i}.json", *options, status=(0, 1))
 
 
 def test_shards_merge_into_the_whole_search(pmcsim):
-    whole = pmcsim.json("fuzz", EASY, "--runs", 6000, status=1)
+    whole = pmcsim.json("fuzz", EASY, "--runs", 20000, status=1)
     shards(pmcsim, 3)
     merged = pmcsim.json("merge", "3.json", "1.json", "2.json", status=1)
     assert identities(merged) == identities(whole)
-    assert (merged["runs"], merged["samples"]) == (6000, whole["samples"])
+    assert (merged["runs"], merged["samples"]) == (20000, whole["samples"])
     pmcsim("replay", new(merged)[0]["case"], EASY, status=1)
 
 
