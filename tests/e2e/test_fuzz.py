@@ -96,7 +96,7 @@ def test_the_built_in_sampler_has_only_the_base_drivers_races(pmcsim):
 
 
 def test_jobs_do_not_change_the_findings(pmcsim):
-    one, three = (pmcsim.json("fuzz", EASY, "--runs", 6000, "--seed", 7,
+    one, three = (pmcsim.json("fuzz", EASY, "--runs", 20000, "--seed", 7,
                               "--jobs", jobs, status=1) for jobs in (1, 3))
     assert one["findings"] == three["findings"]
     assert one["samples"] == three["samples"]

@@ -79,7 +79,7 @@ def test_a_case_in_a_scenario_folder_is_a_regression_test(pmcsim, case):
 def test_gdb_stops_in_the_subject_with_its_source(pmcsim):
     tool("gdb")
     diff = RACES / "hook-before-lock.diff"
-    found = new(pmcsim.json("fuzz", diff, "--runs", 6000, status=1))[0]
+    found = new(pmcsim.json("fuzz", diff, "--runs", 20000, status=1))[0]
     done = pmcsim("replay", found["case"], diff, "--gdb", status=1,
                   input="backtrace\n")
     if "ptrace: Operation not permitted" in done.stderr:
