@@ -7,7 +7,9 @@
 #include "harness/search/needs.h"
 #include "harness/search/search.h"
 
-#define ALONE_RUNS 25000
+/* A longer search meets rarer faults, which take longer to meet again. */
+#define ALONE_SHARE 10
+#define LEAST_ALONE_RUNS 2500
 
 struct shrunk {
 	struct lead lead;
@@ -152,8 +154,7 @@ try_userland_alone(
 	struct search alone = { s->subject, .seed = s->seed, .preemptions = -1,
 		.retried = &shared, .jobs = s->jobs, .shards = 1,
 		.profiles = s->profiles,
-		.max_runs = engine_kind == ENGINE_NATIVE ? ALONE_RUNS :
-							   ALONE_RUNS / 10 };
+		.max_runs = MAX(s->runs / ALONE_SHARE, LEAST_ALONE_RUNS) };
 
 	if (!search_run(&alone, err))
 		return (false);
