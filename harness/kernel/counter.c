@@ -1,8 +1,7 @@
 /*
  * counter(9).  A counter is an offset into each CPU's block, which a module
  * adds to inline.  A token on the heap stands for it, so that leaks and uses
- * after free are found as any others are.  It fills a granule, which is the
- * quickest to check.
+ * after free are found as any others are.
  */
 #include "harness/kernel/heap.h"
 #include "harness/kernel/kernel.h"
@@ -50,6 +49,15 @@ slot_of(uintptr_t counter)
 	return (&slots[i]);
 }
 
+static void
+check_live(uintptr_t counter, bool write)
+{
+	const struct slot *slot = slot_of(counter);
+
+	if (!slot->is_live)
+		heap_check(slot->token, 1, write);
+}
+
 static uint64_t *
 share_of(int cpu, uintptr_t counter)
 {
@@ -62,7 +70,7 @@ counter_fetch(uintptr_t counter)
 	uint64_t sum = 0;
 
 	step();
-	heap_check(slot_of(counter)->token, 1, false);
+	check_live(counter, false);
 	for (int cpu = 0; cpu < kern.ncpus; cpu++)
 		sum += *share_of(cpu, counter);
 	return (sum);
@@ -72,7 +80,7 @@ EXPORT(counter_u64_fetch, counter_fetch);
 static void
 counter_zero(uintptr_t counter)
 {
-	heap_check(slot_of(counter)->token, 1, true);
+	check_live(counter, true);
 	for (int cpu = 0; cpu < kern.ncpus; cpu++)
 		if (*share_of(cpu, counter) != 0) /* Spare untouched pages. */
 			*share_of(cpu, counter) = 0;
