@@ -5,10 +5,10 @@
 
 B ?= build
 PYTHON ?= /usr/bin/python3
-LLVM ?= -22
+LLVM ?= -19
 
 # The code is C23, for GCC 16 or later.  Where the system's is older, as on a
-# bare Debian 12, clang 22 builds a somewhat slower program.
+# bare Debian 12, clang 19 builds a somewhat slower program.
 ifeq ($(origin CC),default)
 CC := $(shell ci/compiler)
 endif

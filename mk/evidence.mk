@@ -4,6 +4,8 @@
 # Each builds the program again in a folder of its own.
 
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZER_LINK = -static-libasan -static-libubsan \
+	-Wl,--wrap=__asan_handle_no_return
 
 # Fibers' stacks are abandoned, copied and reused with no word to the sanitizer,
 # so the code that runs on them gets no red zones on the stack.
@@ -13,13 +15,10 @@ $(foreach folder,sim harness/engine harness/kernel harness/rules \
 	BASE_CFLAGS += --param asan-stack=0
 endif
 
-# The program keeps what it has read until it exits, so leaks are not sought.
-# A status of its own keeps a report from passing for one of the program's.
 sanitize:
-	ASAN_OPTIONS=detect_leaks=0:exitcode=99 \
-	UBSAN_OPTIONS=print_stacktrace=1:exitcode=99 \
 	$(MAKE) B=$(B)/sanitize SANITIZING=1 CFLAGS='-O1 -g $(SANITIZERS)' \
-	    LDFLAGS=tests/evidence/fibers.c test
+	    LDFLAGS='tests/evidence/sanitizers.c $(SANITIZER_LINK)' \
+	    test
 
 # gcc's own fork() would clear the counters that share.c has shared.
 COUNTING = -O0 -g --coverage -fprofile-update=atomic -fdata-sections \

@@ -37,8 +37,9 @@ on_sample(const struct event *ev)
 static void
 play(unsigned index, int fd, void *arg)
 {
-	static const struct rule scribe = { .on = { [EV_WRMSR] = on_write,
-						[EV_SAMPLE] = on_sample } };
+	static const struct rule scribe = {
+		.on = { [EV_WRMSR] = on_write, [EV_SAMPLE] = on_sample },
+	};
 	const struct batch *b = arg;
 	const struct plan *plan = b->plans->pdata[index];
 

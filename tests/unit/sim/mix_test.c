@@ -3,8 +3,10 @@
 
 TEST(a_running_counter_follows_a_change_of_mix)
 {
-	static const uint32_t dense[SIM_NEVENTS] = { [SIM_EV_CYCLES] = 1000,
-		[SIM_EV_INSTRUCTIONS] = 3000 };
+	static const uint32_t dense[SIM_NEVENTS] = {
+		[SIM_EV_CYCLES] = 1000,
+		[SIM_EV_INSTRUCTIONS] = 3000,
+	};
 	struct sim_cpu *cpu = rig_boot("zen2", nullptr);
 
 	rig_write(cpu, CORE_CTL(0), COUNT | INSTRUCTIONS);

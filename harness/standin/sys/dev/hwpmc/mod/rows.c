@@ -11,10 +11,10 @@ pmc_lock_driver(void)
 }
 
 static struct pmc_classdep *
-pmc_class_to_classdep(enum pmc_class class)
+pmc_class_to_classdep(enum pmc_class wanted)
 {
 	for (u_int c = 0; c < md->pmd_nclass; c++)
-		if (md->pmd_classdep[c].pcd_class == class)
+		if (md->pmd_classdep[c].pcd_class == wanted)
 			return (&md->pmd_classdep[c]);
 	return (NULL);
 }
