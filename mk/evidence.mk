@@ -4,7 +4,7 @@
 # Each builds the program again in a folder of its own.
 
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
-SANITIZER_LINK = -static-libasan -static-libubsan \
+SANITIZER_LINK = -static-libasan -static-libubsan -static-libgcc \
 	-Wl,--wrap=__asan_handle_no_return
 
 # Fibers' stacks are abandoned, copied and reused with no word to the sanitizer,
