@@ -79,6 +79,8 @@ def is_gone(pid):
 def test_a_full_disk(pmcsim, old, args):
     options = {"input": LOG, "text": False, "status": 3}
     size = 200 if "json" in args else 4096
+    # A coverage build would cut its own counts short.
+    pmcsim.env = dict(pmcsim.env, GCOV_PREFIX=os.devnull)
     done = pmcsim(*args, "-o", old, **options, preexec_fn=lambda:
                   resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
     assert b"File too large" in done.stderr
