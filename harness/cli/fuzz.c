@@ -92,9 +92,9 @@ read_settings(const struct options *o, struct search *s, GError **err)
 {
 	if (!check_choice("--strategy", o->strategy, "steered|pct|walk", err))
 		return (false);
-	while (o->strategy != nullptr &&
-	    strcmp(o->strategy, strategies[s->strategy]) != 0)
-		s->strategy++;
+	for (size_t i = 0; i < nitems(strategies); i++)
+		if (g_strcmp0(o->strategy, strategies[i]) == 0)
+			s->strategy = i;
 	s->jobs = o->common.jobs;
 	if (o->seed != nullptr &&
 	    !parse_integer(o->seed, 0, UINT64_MAX, &s->seed, err))

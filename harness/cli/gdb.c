@@ -119,8 +119,7 @@ attach(const struct subject *s, pid_t worker, const char *folder, GError **err)
 	g_autoptr(GError) error = nullptr;
 	const char *argv[] = { "gdb", "-q", "-d", folder, "-p", pid, "-ex",
 		"set confirm off", "-ex", "set pagination off", "-ex",
-		"handle SIGSEGV SIGBUS SIGILL SIGFPE SIGSYS nostop noprint "
-		"pass",
+		"handle SIGSEGV SIGBUS SIGILL SIGFPE SIGSYS noprint pass",
 		"-ex", symbols, "-ex", "signal SIGUSR1", "-x", climb, nullptr };
 
 	return (g_spawn_sync(nullptr, (char **)argv, nullptr,
