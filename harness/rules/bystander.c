@@ -29,7 +29,6 @@ on_enable(const struct event *ev)
 	    enders_running == 0) {
 		t->loaded = 0;
 		t->counters |= BIT(ev->a);
-		t->reloads[ev->a] = ev->call->reload == 0 ? 0 : ev->b;
 	}
 }
 
@@ -47,7 +46,10 @@ on_load(const struct event *ev)
 {
 	struct tenancy *t = &tenancies[ev->cpu];
 
-	t->loaded |= ev->call->starts_pmc ? BIT(ev->a) : 0;
+	if (ev->call->starts_pmc) {
+		t->loaded |= BIT(ev->a);
+		t->reloads[ev->a] = ev->call->reload == 0 ? 0 : ev->b;
+	}
 	if ((t->counters & BIT(ev->a)) == 0)
 		return;
 	if (ev->call->op != OP_NMI || t->reloads[ev->a] == 0)

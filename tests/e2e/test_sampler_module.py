@@ -43,7 +43,7 @@ def test_the_stock_stop_waits_on_bit_15(pmcsim, built):
 def test_a_sampler_that_never_started_is_not_blamed(pmcsim, built):
     """A counter that userland left enabled was put down to the last stop."""
     report = pmcsim.json("fuzz", built("15.0-ours-invariants"), "--profile",
-                         "core2", "--runs", 50000, status=1)
+                         "core2", "--runs", 400000, status=1)
     places = [f["location"] or "" for f in report["findings"]
               if f["rule"] == "pmu-state" and "start" not in f["needs"]]
     assert places and not any("hwpmc_sampler" in place for place in places)

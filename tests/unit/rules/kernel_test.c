@@ -1,4 +1,4 @@
-/* The rules `context', `memory' and `firmware'. */
+/* The rules `context', `memory', `firmware' and `bystander'. */
 #include "tests/unit/rules/stage.h"
 
 static const struct {
@@ -47,4 +47,19 @@ TEST(userland_may_have_any_counter_but_the_firmwares)
 	stage_expect("");
 	emit(EV_LOAD, 1, 1000, nullptr);
 	stage_expect("firmware (overwritten)");
+}
+
+/* Another counter's handler may enable it before the start itself does. */
+TEST(a_bystanders_reload_is_what_it_was_loaded_with)
+{
+	stage_open(nullptr);
+	*kern.td->call = (struct call){ OP_SYSCALL, .reload = 5000,
+		.starts_pmc = true };
+	emit(EV_LOAD, 1, 5000, nullptr);
+	emit(EV_ENABLE, 1, 4000, &kern.cpu->sim);
+	*kern.td->call = (struct call){ OP_NMI };
+	emit(EV_LOAD, 1, 5000, nullptr);
+	stage_expect("");
+	emit(EV_LOAD, 1, 4000, nullptr);
+	stage_expect("bystander (reload)");
 }
