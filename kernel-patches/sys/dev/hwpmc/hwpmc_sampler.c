@@ -33,6 +33,7 @@
 
 #define AMD_EVENT_CYCLES 0x76
 #define INTEL_EVENT_REF_CYCLES (IAP_EVSEL(0x3C) | IAP_UMASK(0x01))
+#define INTEL_REF_ROW 2 /* which a hypervisor may leave out */
 
 /*
  * pmc_sx guards all three.  The callback is set while there is a session, and
@@ -85,8 +86,8 @@ pmc_sampler_choose_class(struct pmc_op_pmcallocate *pa)
 static bool
 pmc_sampler_can_use(const struct pmc_classdep *pcd)
 {
-	return (pcd != NULL && pcd->pcd_num > 0 &&
-	    (pcd->pcd_caps & PMC_CAP_INTERRUPT) != 0);
+	return (pcd != NULL && (pcd->pcd_caps & PMC_CAP_INTERRUPT) != 0 &&
+	    (pcd->pcd_class != PMC_CLASS_IAF || pcd->pcd_num > INTEL_REF_ROW));
 }
 
 /* Returns the row within the class, allocated and marked, or -1. */
